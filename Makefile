@@ -1,0 +1,64 @@
+CAPSTAN_TOOLS_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/capstan/tools
+export CAPSTAN_TOOLS_DIR
+export PATH := $(if $(KUBEBUILDER_ASSETS),$(KUBEBUILDER_ASSETS):)$(CAPSTAN_TOOLS_DIR)/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+
+# Through env, because make 3.81 looks commands up in the PATH that it was started with.
+RUN := env
+
+.DEFAULT_GOAL := help
+.PHONY: help demo dev build test compat check lint format format-check typecheck generate generate-check node tools deps clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: build tools ## Bring a cluster up and down against simulated Azure
+	@bin/capstan demo
+
+dev: build tools ## Keep a sandbox running, and print how to point kubectl at it
+	@bin/capstan dev --dir .sandbox
+
+build: deps ## Build what bin/capstan runs, and the package's exports
+	@$(RUN) node scripts/build.ts
+
+test: build tools ## Run the tests
+	$(RUN) vitest run --project unit --project kube --project e2e
+
+compat: build tools ## Check against CAPZ's manifests and recorded Azure traffic in CORPUS=DIR
+	@test -d "$(CORPUS)/compat" || { echo 'Give the reference corpus as CORPUS=DIR; it holds compat/ and azure/.' >&2; exit 2; }
+	CORPUS="$(abspath $(CORPUS))" vitest run --project compat
+
+check: lint format-check typecheck generate-check ## Run every static check
+
+lint: deps ## Lint all code, the import rules included
+	$(RUN) oxlint --type-aware --deny-warnings
+
+format: deps ## Format all code
+	$(RUN) oxfmt
+
+format-check: deps ## Check the formatting
+	$(RUN) oxfmt --check
+
+typecheck: deps ## Type-check the source
+	$(RUN) tsc -p tsconfig.source.json
+
+generate: deps ## Write the CRDs, webhook manifests and reference pages from the code
+	$(RUN) node scripts/generate/main.ts
+
+generate-check: deps ## Check that generated files are current
+	$(RUN) node scripts/generate/main.ts --check
+
+node:
+	@scripts/install-tools.sh node
+
+tools: node ## Install etcd, kube-apiserver, kube-controller-manager and kubectl where missing
+	@scripts/install-tools.sh etcd kube-apiserver kube-controller-manager kubectl
+
+deps: node_modules/.package-lock.json
+
+node_modules/.package-lock.json: package-lock.json | node
+	$(RUN) npm ci --ignore-scripts
+
+deps: node
+
+clean: ## Remove what the build and the sandbox wrote
+	rm -rf dist .sandbox

@@ -1,0 +1,36 @@
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+
+/** `undefined` stands for an omitted key, as in `JSON.stringify`. */
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isJsonArray(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+/** The value under a path of keys, if every step exists. */
+export function valueAt(value: Json | undefined, ...keys: readonly string[]): Json | undefined {
+  return keys.reduce((parent, key) => (isJsonObject(parent) ? parent[key] : undefined), value);
+}
+
+export function textAt(value: Json | undefined, ...keys: readonly string[]): string | undefined {
+  const found = valueAt(value, ...keys);
+  return typeof found === 'string' ? found : undefined;
+}
+
+/** The objects in the list under a path; none if there is no such list. */
+export function objectsAt(value: Json | undefined, ...keys: readonly string[]): JsonObject[] {
+  const found = valueAt(value, ...keys);
+  return isJsonArray(found) ? found.filter(isJsonObject) : [];
+}
+
+/** The strings in the list under a path; none if there is no such list. */
+export function textsAt(value: Json | undefined, ...keys: readonly string[]): string[] {
+  const found = valueAt(value, ...keys);
+  return isJsonArray(found) ? found.filter((item) => typeof item === 'string') : [];
+}

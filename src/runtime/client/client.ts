@@ -1,0 +1,63 @@
+import type { Kind } from '../kinds/kind.ts';
+import type { KubeObject, ObjectRef } from '../kinds/object.ts';
+
+/** An RFC 7386 patch of `T`: `null` removes a key, and a list is replaced whole. */
+export type MergePatch<T> = T extends readonly unknown[]
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: MergePatch<T[K]> | null | undefined }
+    : T;
+
+/** An object to send. The kind supplies `apiVersion` and `kind`. */
+export type Manifest<T extends KubeObject> = Omit<T, 'apiVersion' | 'kind'> & Partial<KubeObject>;
+
+export interface RequestOptions {
+  signal?: AbortSignal | undefined;
+}
+
+export interface ListOptions extends RequestOptions {
+  /** Default: all namespaces. */
+  namespace?: string | undefined;
+  labelSelector?: string | undefined;
+  fieldSelector?: string | undefined;
+}
+
+export interface WriteOptions extends RequestOptions {
+  subresource?: 'status';
+  dryRun?: boolean;
+  /** Default: the client's own name. */
+  fieldManager?: string;
+}
+
+export interface ApplyOptions extends WriteOptions {
+  /** Takes fields over from other managers. Default: true, as a controller should. */
+  force?: boolean;
+}
+
+export interface DeleteOptions extends RequestOptions {
+  propagationPolicy?: 'Background' | 'Foreground' | 'Orphan';
+  /** Refuses to delete a newer object of the same name. */
+  uid?: string | undefined;
+}
+
+/** Talks to the API server directly: nothing is cached or filtered. A refusal is thrown as an `ApiError`. */
+export interface Client {
+  /** Resolves to `undefined` only when the server says that this object does not exist. */
+  get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options?: RequestOptions): Promise<T | undefined>;
+  list<T extends KubeObject>(kind: Kind<T>, options?: ListOptions): Promise<T[]>;
+  create<T extends KubeObject>(kind: Kind<T>, object: NoInfer<Manifest<T>>, options?: WriteOptions): Promise<T>;
+  replace<T extends KubeObject>(kind: Kind<T>, object: NoInfer<Manifest<T>>, options?: WriteOptions): Promise<T>;
+  /** Put `metadata.resourceVersion` in the patch to make it conditional. */
+  patch<T extends KubeObject>(
+    kind: Kind<T>,
+    ref: ObjectRef,
+    patch: NoInfer<MergePatch<T>>,
+    options?: WriteOptions,
+  ): Promise<T>;
+  /** Server-side apply. */
+  apply<T extends KubeObject>(kind: Kind<T>, object: NoInfer<Manifest<T>>, options?: ApplyOptions): Promise<T>;
+  /** Resolves to false when the object was already gone. */
+  delete(kind: Kind, ref: ObjectRef, options?: DeleteOptions): Promise<boolean>;
+  /** Whether the API server serves this kind at this version. */
+  serves(kind: Kind, options?: RequestOptions): Promise<boolean>;
+}

@@ -1,0 +1,70 @@
+import type { Logger } from 'pino';
+import type { Change, Store } from '../cache/store.ts';
+import type { Client, MergePatch } from '../client/client.ts';
+import type { KubeObject, ObjectRef } from '../kinds/object.ts';
+import type { Outcome } from './outcome.ts';
+
+export type StatusOf<T> = T extends { status?: infer Status } ? Partial<NonNullable<Status>> : Record<string, never>;
+
+/** What a reconciler is given for one pass over one object. */
+export interface Pass<T extends KubeObject> {
+  /** Aborts on the controller's timeout, on a forced stop and on loss of leadership. */
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+  /** Bound to `signal`. It checks leadership before each write, and its writes reach the cache at once. */
+  readonly client: Client;
+  /** True when nothing but the start of the process or the sync period asked for this pass. */
+  readonly isResync: boolean;
+  /** The object as last stored, which `update` moves on. */
+  readonly object: T;
+  /** A copy of the status to edit. It is stored in one patch when the pass ends, however it ends, if it changed. */
+  readonly status: StatusOf<T>;
+  /**
+   * Stores a change of the object's metadata or spec now, and sends nothing if it changes nothing.
+   * It is conditional on the version that this pass saw; a conflict ends the pass, which runs again at once.
+   */
+  update(patch: MergePatch<T>): Promise<T>;
+  event(type: 'Normal' | 'Warning', reason: string, message: string): void;
+}
+
+/** A source of passes beside the object's own changes. Make one with `owned` or `mapped`. */
+export interface Watch {
+  readonly store: Store<KubeObject>;
+  readonly targetsOf: (change: Change<KubeObject>, owner: { group: string; kind: string }) => readonly ObjectRef[];
+}
+
+export interface ControllerOptions<T extends KubeObject> {
+  /** The `controller` label of metrics and logs. Default: the kind in lower case. Controllers may share one. */
+  name?: string;
+  /** The `source.component` of events. Default: `<name>-reconciler`. */
+  eventSource?: string;
+  /** Passes that may run at once, each on a different object. Default: 1. */
+  concurrency?: number;
+  /** Default: 90 minutes. */
+  timeoutMs?: number;
+  /**
+   * Delays, and never drops, a pass that would start within this time of a finished one. A pass that ends
+   * waiting starts no window; a deletion or an urgent trigger does not wait for one. Default: 0.
+   */
+  coalesceMs?: number;
+  /** Objects with the same group resync together, and groups are spread over the period. Default: each its own. */
+  resyncGroup?: (object: T) => string;
+  /** Which of the object's own changes bring a pass. Default: all, but those of its status alone and the pass's own writes. */
+  filter?: (change: Change<T>) => boolean;
+  watches?: readonly Watch[];
+  /** Runs first on every pass, also during deletion. An outcome ends the pass before the finalizer is added or removed. */
+  precondition?: (object: T, pass: Pass<T>) => Outcome | undefined | Promise<Outcome | undefined>;
+  reconcile: (object: T, pass: Pass<T>) => Outcome | Promise<Outcome>;
+  /** Stored before the first `reconcile`, and removed once `finalize` is done. */
+  finalizer?: { name: string; finalize: (object: T, pass: Pass<T>) => Outcome | Promise<Outcome> };
+  /**
+   * Turns the outcome into `pass.status`. Default: a standard `Ready` condition and `observedGeneration`, where the
+   * kind's schema has them. `false` leaves the status to another controller.
+   */
+  report?: false | ((outcome: Outcome, pass: Pass<T>) => void);
+}
+
+export interface Controller {
+  /** Asks for a pass from outside Kubernetes. An urgent one skips the coalescing window and any back-off. */
+  trigger(ref: ObjectRef, options?: { urgent?: boolean }): void;
+}

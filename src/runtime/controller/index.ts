@@ -1,0 +1,3 @@
+export type * from './definition.ts';
+export * from './outcome.ts';
+export * from './watches.ts';

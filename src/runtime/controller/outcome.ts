@@ -1,0 +1,44 @@
+/** How a pass ended. Reasons are stable PascalCase words; messages are for people and hold no timestamps. */
+export type Outcome =
+  | { readonly state: 'done'; readonly requeueAfterMs?: number | undefined }
+  | {
+      readonly state: 'waiting' | 'failed' | 'stalled';
+      readonly reason: string;
+      readonly message: string;
+      readonly requeueAfterMs?: number | undefined;
+    };
+
+export interface Requeue {
+  requeueAfterMs?: number | undefined;
+}
+
+/** The world matches the spec. From `finalize`, it lets the finalizer go. */
+export function done({ requeueAfterMs }: Requeue = {}): Outcome {
+  return { state: 'done', requeueAfterMs };
+}
+
+/** Something else must happen first. It is no error: a watch, a trigger or the delay brings the next pass. */
+export function waiting(reason: string, message: string, { requeueAfterMs }: Requeue = {}): Outcome {
+  return { state: 'waiting', reason, message, requeueAfterMs };
+}
+
+/** The pass is tried again with growing delays, and no sooner than `requeueAfterMs`. A thrown error means the same. */
+export function failed(reason: string, message: string, { requeueAfterMs }: Requeue = {}): Outcome {
+  return { state: 'failed', reason, message, requeueAfterMs };
+}
+
+/** A permanent error: trying again cannot help, so the next pass comes only with a change or a resync. */
+export function stalled(reason: string, message: string): Outcome {
+  return { state: 'stalled', reason, message };
+}
+
+/** Ends a pass with an outcome from deep inside it. */
+export class OutcomeError extends Error {
+  override readonly name = 'OutcomeError';
+  readonly outcome: Outcome;
+
+  constructor(outcome: Outcome, options?: ErrorOptions) {
+    super(outcome.state === 'done' ? 'done' : outcome.message, options);
+    this.outcome = outcome;
+  }
+}

@@ -1,0 +1,3 @@
+export * from './built-in.ts';
+export * from './kind.ts';
+export * from './object.ts';

@@ -1,0 +1,44 @@
+import { defineConfig } from 'vitest/config';
+
+const guarded = { setupFiles: ['src/sandbox/loopback-guard.ts'] };
+
+export default defineConfig({
+  test: {
+    maxWorkers: 3,
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 45_000, interval: 50 } },
+    projects: [
+      {
+        extends: true,
+        test: { ...guarded, name: 'unit', include: ['src/**/*.test.ts'], exclude: ['**/*.kube.test.ts'] },
+      },
+      {
+        // One bare control plane serves these; each test makes its own namespace and kinds.
+        extends: true,
+        test: {
+          ...guarded,
+          name: 'kube',
+          include: ['{src,test}/**/*.kube.test.ts', 'examples/**/*.test.ts'],
+          globalSetup: ['test/support/shared-control-plane.ts'],
+        },
+      },
+      {
+        // One sandbox serves these; each test takes its own namespace and subscription.
+        extends: true,
+        test: {
+          ...guarded,
+          name: 'e2e',
+          include: ['test/{e2e,faults}/**/*.test.ts'],
+          exclude: ['**/*.kube.test.ts'],
+          globalSetup: ['test/support/shared-sandbox.ts'],
+          testTimeout: 180_000,
+        },
+      },
+      {
+        extends: true,
+        test: { ...guarded, name: 'compat', include: ['test/compat/**/*.test.ts'], testTimeout: 300_000 },
+      },
+    ],
+  },
+});
