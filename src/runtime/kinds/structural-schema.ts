@@ -67,7 +67,13 @@ const remedies: Record<string, string> = {
  */
 export function structuralSchemaOf(schema: z.ZodType, path = 'the schema'): StructuralSchema {
   assertExpressible(schema, path, []);
-  const open = z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input' });
+  const open = z.toJSONSchema(schema, {
+    target: 'openapi-3.0',
+    io: 'input',
+    override: ({ zodSchema, jsonSchema }) => {
+      if ('format' in zodSchema._zod.def && zodSchema._zod.def.format === 'int32') jsonSchema.format = 'int32';
+    },
+  });
   return structural(open as OpenSchema, path);
 }
 
@@ -165,8 +171,7 @@ function checkedPattern(pattern: string, path: string): string {
 
 /** zod states the range of an integer type as bounds; Kubernetes states it as a format. */
 function settleInteger(schema: StructuralSchema): void {
-  const isInt32 = schema.minimum === -(2 ** 31) || schema.maximum === 2 ** 31 - 1;
-  if (isInt32) schema.format = 'int32';
+  const isInt32 = schema.format === 'int32';
   if (schema.minimum === (isInt32 ? -(2 ** 31) : Number.MIN_SAFE_INTEGER)) delete schema.minimum;
   if (schema.maximum === (isInt32 ? 2 ** 31 - 1 : Number.MAX_SAFE_INTEGER)) delete schema.maximum;
 }

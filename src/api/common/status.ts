@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { int64, nonEmptyText, optional, required, text, timestamp } from './fields.ts';
+
+export const condition = z.object({
+  type: required(nonEmptyText.max(256), 'What the condition is about, in PascalCase.'),
+  status: required(text, '`True`, `False` or `Unknown`.'),
+  severity: optional(text.max(32), 'How much a `False` status matters: `Error`, `Warning` or `Info`.'),
+  reason: optional(nonEmptyText.max(256), 'The cause as one PascalCase word, for programs.'),
+  message: optional(nonEmptyText.max(10_240), 'The cause, for people.'),
+  lastTransitionTime: required(timestamp, 'When the status last changed.'),
+});
+export type Condition = z.input<typeof condition>;
+
+export const longRunningOperationState = z.object({
+  type: required(text, 'The HTTP method that began the operation: `PUT`, `PATCH` or `DELETE`.'),
+  serviceName: required(text, 'The kind of Azure resource.'),
+  name: required(text, 'The name of the Azure resource.'),
+  resourceGroup: optional(text, 'The group of the Azure resource.'),
+  data: required(text, 'What the manager needs to go on polling. Opaque.'),
+});
+export type LongRunningOperationState = z.input<typeof longRunningOperationState>;
+
+export const observedGeneration = optional(int64, 'The `metadata.generation` that this status describes.');
+
+export const conditions = optional(z.array(condition), 'The state of each part of the work. `Ready` sums them up.');
+
+/** The status of every kind whose controller writes to Azure. */
+export const progress = {
+  observedGeneration,
+  conditions,
+  longRunningOperationStates: optional(
+    z.array(longRunningOperationState),
+    'Azure operations in flight, kept so that a restarted manager can follow them.',
+  ),
+};
+
+export const failure = {
+  failureReason: optional(text, 'Set when the object has failed for good, as one word for programs.'),
+  failureMessage: optional(text, 'Set when the object has failed for good, with what went wrong.'),
+};
+
+/** Wraps the fields of a status in their object. */
+export function statusOf<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOptional<z.ZodObject<Shape>> {
+  return optional(z.object(shape), 'What the manager last observed. Read-only.');
+}

@@ -1,0 +1,50 @@
+export * from './cluster-api/index.ts';
+export {
+  AzureClusterTemplate,
+  type SubnetTemplateSpec,
+  type NetworkTemplateSpec,
+  type AzureClusterTemplateResourceSpec,
+} from './cluster/azure-cluster-template.ts';
+export {
+  AzureCluster,
+  type FailureDomainSpec,
+  type ExtendedLocationSpec,
+  type AzureClusterSpec,
+  type AzureClusterStatus,
+} from './cluster/azure-cluster.ts';
+export type { RateLimitConfig, CloudProviderConfigOverrides } from './cluster/cloud-provider-overrides.ts';
+export type { ServiceEndpointSpec, PrivateEndpointSpec } from './cluster/endpoints.ts';
+export type { FrontendIP, LoadBalancerSpec } from './cluster/load-balancer.ts';
+export type { VnetPeeringProperties, VnetPeeringSpec, VnetSpec, NetworkSpec, AzureBastion } from './cluster/network.ts';
+export type { PublicIPSpec } from './cluster/public-ip.ts';
+export type { SecurityRule, SecurityGroup } from './cluster/security-group.ts';
+export type { NatGateway, RouteTable, SubnetSpec, SubnetRole } from './cluster/subnet.ts';
+export { INFRASTRUCTURE_GROUP } from './common/provider-kind.ts';
+export type { ObjectReference, APIEndpoint } from './common/references.ts';
+export type { Condition, LongRunningOperationState } from './common/status.ts';
+export type { ProviderGates } from './gates.ts';
+export {
+  AzureClusterIdentity,
+  type AllowedNamespaces,
+  type IdentityType,
+  type AzureClusterIdentitySpec,
+} from './identity/azure-cluster-identity.ts';
+export { AzureMachineTemplate } from './machine/azure-machine-template.ts';
+export {
+  AzureMachine,
+  type AzureMachineSpec,
+  type MachineAddress,
+  type AzureMachineStatus,
+} from './machine/azure-machine.ts';
+export type { ManagedDiskParameters, OSDisk, DataDisk } from './machine/disks.ts';
+export type { Image } from './machine/image.ts';
+export type { NodeInfo } from './machine/node-capacity.ts';
+export type {
+  NetworkInterface,
+  SecurityProfile,
+  SpotVMOptions,
+  Diagnostics,
+  VMExtension,
+} from './machine/virtual-machine.ts';
+export type { UserAssignedIdentity, SystemAssignedIdentityRole, VMIdentity } from './machine/vm-identity.ts';
+export { providerKinds } from './provider-kinds.ts';
