@@ -1,1 +1,4 @@
 export type * from './admission.ts';
+export * from './configurations.ts';
+export { formatFieldError } from './denial.ts';
+export * from './paths.ts';

@@ -1,0 +1,2 @@
+export * from './boolean.ts';
+export * from './gates.ts';
