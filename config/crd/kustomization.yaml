@@ -7,3 +7,12 @@ resources:
   - bases/infrastructure.cluster.x-k8s.io_azureclusteridentities.yaml
   - bases/infrastructure.cluster.x-k8s.io_azuremachines.yaml
   - bases/infrastructure.cluster.x-k8s.io_azuremachinetemplates.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremachinepools.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremachinepooltemplates.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremachinepoolmachines.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedclusters.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedclustertemplates.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedcontrolplanes.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedcontrolplanetemplates.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedmachinepools.yaml
+  - bases/infrastructure.cluster.x-k8s.io_azuremanagedmachinepooltemplates.yaml

@@ -1,4 +1,28 @@
 export * from './cluster-api/index.ts';
+export type { AutoScalerProfile } from './aks/autoscaler-profile.ts';
+export { AzureManagedCluster, AzureManagedClusterTemplate } from './aks/azure-managed-cluster.ts';
+export {
+  AzureManagedControlPlane,
+  AzureManagedControlPlaneTemplate,
+  type AzureManagedControlPlaneSpec,
+  type AzureManagedControlPlaneStatus,
+  type AzureManagedControlPlaneTemplateResourceSpec,
+} from './aks/azure-managed-control-plane.ts';
+export {
+  AzureManagedMachinePool,
+  AzureManagedMachinePoolTemplate,
+  type Taint,
+  type AzureManagedMachinePoolSpec,
+  type AzureManagedMachinePoolStatus,
+} from './aks/azure-managed-machine-pool.ts';
+export type {
+  ManagedControlPlaneVirtualNetwork,
+  LoadBalancerProfile,
+  APIServerAccessProfile,
+} from './aks/cluster-network.ts';
+export type { ManagedClusterSecurityProfile } from './aks/cluster-security.ts';
+export type { AddonProfile, AKSExtension, FleetsMember } from './aks/extensions.ts';
+export type { KubeletConfig, LinuxOSConfig } from './aks/node-config.ts';
 export {
   AzureClusterTemplate,
   type SubnetTemplateSpec,
@@ -47,4 +71,13 @@ export type {
   VMExtension,
 } from './machine/virtual-machine.ts';
 export type { UserAssignedIdentity, SystemAssignedIdentityRole, VMIdentity } from './machine/vm-identity.ts';
+export { AzureMachinePoolMachine, type AzureMachinePoolMachineStatus } from './pool/azure-machine-pool-machine.ts';
+export { AzureMachinePoolTemplate } from './pool/azure-machine-pool-template.ts';
+export {
+  AzureMachinePool,
+  type AzureMachinePoolMachineTemplate,
+  type MachineRollingUpdateDeployment,
+  type AzureMachinePoolSpec,
+  type AzureMachinePoolStatus,
+} from './pool/azure-machine-pool.ts';
 export { providerKinds } from './provider-kinds.ts';

@@ -1,4 +1,4 @@
-// The vocabulary of the schemas. Every field goes through optional(), required() or defaulted(), so none lacks a description.
+// The vocabulary of the schemas. Every field goes through one of these functions, so none lacks a description.
 import { z } from 'zod';
 import { intOrString } from '../../runtime/index.ts';
 
@@ -31,4 +31,13 @@ export function defaulted<Schema extends z.ZodType>(
   description: string,
 ): z.ZodDefault<Schema> {
   return schema.default(value).describe(description);
+}
+
+/** A field with a default that the type, like any stored object, always has. */
+export function alwaysDefaulted<Schema extends z.ZodType>(
+  schema: Schema,
+  value: z.core.util.NoUndefined<z.output<Schema>>,
+  description: string,
+): z.ZodNonOptional<z.ZodDefault<Schema>> {
+  return defaulted(schema, value, description).nonoptional();
 }

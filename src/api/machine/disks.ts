@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { defaulted, int32, optional, required, text } from '../common/fields.ts';
+import { alwaysDefaulted, defaulted, int32, optional, required, text } from '../common/fields.ts';
 
 const cachingType = z.enum(['None', 'ReadOnly', 'ReadWrite']);
 
@@ -32,7 +32,7 @@ const diffDiskSettings = z.object({
 });
 
 export const osDisk = z.object({
-  osType: defaulted(text, 'Linux', '`Linux` or `Windows`.').nonoptional(),
+  osType: alwaysDefaulted(text, 'Linux', '`Linux` or `Windows`.'),
   diskSizeGB: optional(int32, 'The size in GiB, up to 2048. Default: that of the image.'),
   cachingType: defaulted(cachingType, 'None', 'How the host caches the disk.'),
   managedDisk: optional(managedDisk, 'The storage type and encryption.'),

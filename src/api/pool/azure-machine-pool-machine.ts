@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { defineKind, type ObjectOf } from '../../runtime/index.ts';
+import { flag, optional, required, text } from '../common/fields.ts';
+import { column, columns, providerKind, wide } from '../common/provider-kind.ts';
+import { objectReference } from '../common/references.ts';
+import { failure, progress, statusOf } from '../common/status.ts';
+
+const poolMachineSpec = z.object({
+  providerID: required(text, "`azure://` and the instance's resource ID, as on its Node. Cannot change once set."),
+  instanceID: optional(text, 'The ID of the instance within its scale set.'),
+});
+
+export const AzureMachinePoolMachine = defineKind({
+  ...providerKind,
+  kind: 'AzureMachinePoolMachine',
+  shortNames: ['ampm'],
+  description:
+    'One instance of an AzureMachinePool. The manager makes these; delete its Machine to drain and remove the instance.',
+  spec: optional(poolMachineSpec, 'Which instance this is.'),
+  status: statusOf({
+    ready: optional(flag, 'True when the Node of the instance is ready.'),
+    provisioningState: optional(text, "The instance's provisioning state in Azure."),
+    latestModelApplied: optional(flag, 'False when a rolling update has yet to replace the instance.'),
+    instanceName: optional(text, 'The name of the instance, if recorded.'),
+    nodeRef: optional(objectReference, 'The Node in the workload cluster.'),
+    version: optional(text, "The version of the Node's kubelet."),
+    ...failure,
+    ...progress,
+  }),
+  columns: [
+    column('Version', '.status.version'),
+    columns.readyFlag,
+    column('State', '.status.provisioningState'),
+    wide(columns.cluster),
+    wide(column('VMSS VM ID', '.spec.providerID')),
+    columns.age,
+  ],
+});
+export type AzureMachinePoolMachine = ObjectOf<typeof AzureMachinePoolMachine>;
+export type AzureMachinePoolMachineStatus = NonNullable<AzureMachinePoolMachine['status']>;
