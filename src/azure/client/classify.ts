@@ -1,0 +1,136 @@
+import { isJsonObject, type Json, objectsAt, textAt, valueAt } from '../json.ts';
+import { ArmError, type ArmVerdict } from './errors.ts';
+import { type Reply, requestIdOf, retryAfterOf } from './reply.ts';
+
+interface Problem {
+  readonly code: string;
+  readonly message: string;
+}
+
+const LONGEST_DETAIL = 2000;
+
+const ABSENCE =
+  /^(NotFound|(Resource|ResourceGroup|ParentResource|RoleAssignment)NotFound|RoleDefinitionDoesNotExist)$/i;
+const THROTTLING = /Throttl|TooManyRequests/i;
+const QUOTA = /Cores quota|LowPriorityCores|exceeding approved .*quota|quota limit/i;
+
+/** The first row that matches an error's code, or the code of one of its details, decides. */
+const VERDICTS: readonly (readonly [RegExp, ArmVerdict])[] = [
+  [
+    /^(PropertyChangeNotAllowed|RoleAssignment(Exists|UpdateNotPermitted)|VMExtensionProvisioning(Error|Timeout))$/i,
+    'terminal',
+  ],
+  [/^(InvalidResourceType|InvalidResourceNamespace|InvalidApiVersion\w*|NoRegisteredProviderFound)$/i, 'terminal'],
+  [
+    /Quota|Allocation(Failed|Request)$|Limit(Reached|Exceeded)$|^(SkuNotAvailable|SubnetIsFull|DnsRecordInUse)$/i,
+    'slow',
+  ],
+  [/^(SubscriptionNot\w+|MissingSubscriptionRegistration|(ReadOnly)?DisabledSubscription|ScopeLocked)$/i, 'slow'],
+  [
+    /AuthorizationFailed$|^(RequestDisallowedByPolicy|OSProvisioningTimedOut|VMAgentStatusCommunicationError)$/i,
+    'slow',
+  ],
+  [/AnotherOperation|^(RetryableError|ReferencedResourceNotProvisioned|InvalidResourceReference)$/i, 'conflict'],
+  [/InUse|CannotBeDeleted$|^CannotDelete|^(NicReservedForAnotherVm|ResourceGroupBeingDeleted)$/i, 'conflict'],
+  [/^(PreconditionFailed|EtagMismatch|Cancell?ed|OperationPreempted|PrincipalNotFound|Conflict)$/i, 'conflict'],
+  [/^(Internal\w*Error|ServiceUnavailable|GatewayTimeout|ServerTimeout|ExpiredAuthenticationToken)$/i, 'transient'],
+];
+
+/** An error and its details, outermost first. AKS and private DNS leave out the `error` wrapper. */
+function problemsIn(body: Json | undefined, depth = 0): Problem[] {
+  const wrapped = valueAt(body, 'error');
+  const error = isJsonObject(wrapped) ? wrapped : body;
+  const code = textAt(error, 'code')
+    ?.replace(/[^\w.-]/g, '')
+    .slice(0, 100);
+  if (!code || depth > 3) return [];
+  const details = objectsAt(error, 'details').slice(0, 10);
+  return [{ code, message: textAt(error, 'message') ?? '' }, ...details.flatMap((each) => problemsIn(each, depth + 1))];
+}
+
+/** Takes out what changes with each try, so that a condition that quotes the text is written once. */
+export function steadyText(text: string): string {
+  return text
+    .slice(0, 2 * LONGEST_DETAIL)
+    .replace(/[\p{Cc}\s]+/gu, ' ')
+    .replace(/ ?To retrieve status of the operation use uri: \S+/gi, '')
+    .replace(/ ?(The call can be retried in|Please (try again|retry) after) '?\d+'? seconds\.?/gi, '')
+    .replace(
+      / ?\b(Trace|Correlation|Tracking|Activity|Request|Operation) ?ID(:| is|=)? ?'?[\da-f-]{32,36}'?[.,]?/gi,
+      '',
+    )
+    .replace(/(?<=Operation) \([\da-f-]{36}\)/gi, '')
+    .replace(/( ?Timestamp: ?)?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)?/gi, (_, label) =>
+      label ? '' : '<time>',
+    )
+    .trim()
+    .slice(0, LONGEST_DETAIL);
+}
+
+function detailOf([first, ...details]: readonly Problem[]): string {
+  // Compute's throttling detail is JSON full of times and counts; only the name of the limit lasts.
+  const said = details.map(({ code, message }) => {
+    const text = /"operationGroup": ?"([^"]+)"/.exec(message)?.[1] ?? message;
+    return text && text !== first?.message ? `[${code}: ${text}]` : `[${code}]`;
+  });
+  return steadyText([first?.message || 'Azure gave no message.', ...new Set(said)].join(' '));
+}
+
+function verdictByCode(problems: readonly Problem[]): ArmVerdict | undefined {
+  if (problems.some(({ code, message }) => code === 'OperationNotAllowed' && QUOTA.test(message))) return 'slow';
+  return VERDICTS.find(([pattern]) => problems.some(({ code }) => pattern.test(code)))?.[1];
+}
+
+function verdictOf(method: string, status: number, problems: readonly Problem[]): ArmVerdict {
+  const known = verdictByCode(problems);
+  if (status === 429) {
+    // Network answers 429 for a locked parent too.
+    return known === 'conflict' && !problems.some(({ code }) => THROTTLING.test(code)) ? 'conflict' : 'throttled';
+  }
+  if (status >= 500 || status === 408) return known === 'slow' ? 'slow' : 'transient';
+  if (status === 401 || status === 403) return known === 'transient' ? known : 'slow';
+  // Without ARM's error body, the answer may be a gateway's and says nothing about the resource.
+  if (!problems[0]) return status === 409 || status === 412 ? 'conflict' : 'transient';
+  // On a PUT, what is missing is something that the resource needs, which may be on its way.
+  if (status === 404 && ABSENCE.test(problems[0].code)) return method === 'PUT' ? 'conflict' : 'absent';
+  if (known) return known;
+  if (status === 404) return 'slow';
+  return status === 409 || status === 412 ? 'conflict' : 'terminal';
+}
+
+/** A reply that is not what ARM would send: HTML, cut off, empty, a redirect. */
+export function unusableReply(reply: Reply, detail: string): ArmError {
+  const { status } = reply;
+  return new ArmError({ verdict: 'transient', code: 'InvalidResponse', detail, status, requestId: requestIdOf(reply) });
+}
+
+/** The error for a reply whose status is not a success. */
+export function refusalOf(method: string, reply: Reply): ArmError {
+  const { status } = reply;
+  const problems = problemsIn(reply.body);
+  return new ArmError({
+    verdict: verdictOf(method, status, problems),
+    code: problems[0]?.code ?? `Http${status}`,
+    detail: problems[0] ? detailOf(problems) : `the answer had status ${status} and no ARM error in its body`,
+    status,
+    requestId: requestIdOf(reply),
+    retryAfterMs: retryAfterOf(reply),
+  });
+}
+
+function operationVerdict(problems: readonly Problem[]): ArmVerdict {
+  if (problems.some(({ code }) => THROTTLING.test(code))) return 'throttled';
+  // Azure accepted this request once, so only a code that blames the request rules out another try.
+  return verdictByCode(problems) ?? (/^(Invalid|BadRequest)/i.test(problems[0]?.code ?? '') ? 'terminal' : 'slow');
+}
+
+/** The error of an operation whose status is `Failed` or `Canceled`. */
+export function operationFailureOf(reply: Reply, canceled: boolean): ArmError {
+  const problems = problemsIn(reply.body);
+  return new ArmError({
+    verdict: canceled ? 'conflict' : operationVerdict(problems),
+    code: problems[0]?.code ?? (canceled ? 'Canceled' : 'OperationFailed'),
+    detail: detailOf(problems),
+    requestId: requestIdOf(reply),
+  });
+}

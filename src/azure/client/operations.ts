@@ -1,0 +1,169 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { textAt } from '../json.ts';
+import type { Operation, OperationEnd, WriteMethod } from './arm.ts';
+import type { AzureLog, Caller } from './caller.ts';
+import { operationFailureOf, unusableReply } from './classify.ts';
+import { ArmError } from './errors.ts';
+import { type Reply, retryAfterOf } from './reply.ts';
+import { type Target, targetOf } from './target.ts';
+
+const FIRST_POLL_MS = 100;
+const LONGEST_WAIT_MS = 3_600_000;
+const LONGEST_OUTAGE_MS = 5 * 60_000;
+const LONGEST_OPERATION_MS = 24 * 3_600_000;
+const MOST_DENIALS = 5;
+
+/** The operation that a write's reply announces. An async header counts even when the body says `Succeeded`. */
+export function operationOf(method: WriteMethod, id: string, reply: Reply): Operation | undefined {
+  const statusUrl = reply.header('azure-asyncoperation');
+  const url = statusUrl ?? (reply.status === 202 ? reply.header('location') : undefined);
+  if (url === undefined) {
+    if (reply.status === 202) throw unusableReply(reply, 'Azure accepted the request but gave no way to follow it');
+    return undefined;
+  }
+  const style = statusUrl ? 'async-operation' : 'location';
+  return { method, id, url, style, startedAt: Date.now(), retryAfterMs: retryAfterOf(reply) };
+}
+
+/**
+ * The wait between polls when Azure names none. It doubles up to 5 s, which Compute's 15 polls a minute can sustain,
+ * and then grows with a tenth of the operation's age, up to 30 s.
+ */
+export function pollIntervalMs(ageMs: number): number {
+  return Math.max(FIRST_POLL_MS, Math.min(ageMs, 5000), Math.min(ageMs / 10, 30_000));
+}
+
+/** How a poll's answer ends the operation, if it does. AKS reports errors beside any status, so only `status` counts. */
+function endOf(style: Operation['style'], reply: Reply): OperationEnd | undefined {
+  if (style === 'location') return reply.status === 202 ? undefined : { state: 'succeeded' };
+  const status = textAt(reply.body, 'status')?.toLowerCase();
+  if (status === undefined && reply.status !== 202) throw unusableReply(reply, 'the operation has no status');
+  if (status === 'succeeded') return { state: 'succeeded' };
+  const canceled = status === 'canceled' || status === 'cancelled';
+  return canceled || status === 'failed' ? { state: 'failed', error: operationFailureOf(reply, canceled) } : undefined;
+}
+
+/** Whether it is the identity that was turned away, by Entra ID or by ARM. */
+function isDenial({ verdict, status }: ArmError): boolean {
+  return verdict === 'slow' && (status === undefined || status === 401 || status === 403);
+}
+
+/** The polling of one operation. */
+class Poll {
+  /** All who follow the operation. When one is denied, say for a rotated secret, the next takes over. */
+  readonly callers: Caller[];
+  readonly #operation: Operation;
+  readonly #target: Target;
+  #url: string;
+  #waitMs: number | undefined;
+  #denials = 0;
+  #answeredAt = performance.now();
+
+  constructor(operation: Operation, target: Target, caller: Caller) {
+    this.callers = [caller];
+    this.#operation = operation;
+    this.#target = target;
+    this.#url = operation.url;
+    this.#waitMs = Math.min(operation.retryAfterMs ?? FIRST_POLL_MS, LONGEST_WAIT_MS) - this.#ageMs();
+  }
+
+  /** Rejects when the operation can no longer be followed. */
+  async run(signal: AbortSignal): Promise<OperationEnd> {
+    const giveUpAt = performance.now() + LONGEST_OPERATION_MS;
+    let waitMs = this.#waitMs || 0;
+    while (performance.now() < giveUpAt) {
+      await sleep(Math.max(waitMs, 0), undefined, { signal });
+      const end = await this.#ask().catch((error: unknown) => this.#weather(error));
+      if (end) return end;
+      waitMs = this.#waitMs || pollIntervalMs(this.#ageMs());
+    }
+    throw new Error('the operation did not end within a day');
+  }
+
+  #ageMs(): number {
+    return Math.max(Date.now() - this.#operation.startedAt, 0) || 0;
+  }
+
+  async #ask(): Promise<OperationEnd | undefined> {
+    const { style } = this.#operation;
+    const caller = this.callers[this.#denials % this.callers.length] as Caller;
+    const reply = await caller.send({ method: 'GET', url: this.#url, target: this.#target, isPoll: true });
+    const end = endOf(style, reply);
+    if (style === 'location') this.#url = reply.header('location') ?? this.#url;
+    this.callers.unshift(...this.callers.splice(this.callers.indexOf(caller), 1));
+    this.#denials = 0;
+    this.#answeredAt = performance.now();
+    this.#waitMs = retryAfterOf(reply);
+    return end;
+  }
+
+  /** Returns to poll again, unless the error is the operation's own; throws if polling is no use. */
+  #weather(error: unknown): OperationEnd | undefined {
+    if (!(error instanceof ArmError)) throw error;
+    const { verdict, status = 0 } = error;
+    this.#waitMs = error.retryAfterMs;
+    if (verdict === 'throttled') {
+      this.#answeredAt = performance.now() + (error.retryAfterMs ?? 0);
+    } else if (isDenial(error)) {
+      if (++this.#denials >= MOST_DENIALS * this.callers.length) throw error;
+    } else if (verdict === 'transient' || status === 429) {
+      if (performance.now() - this.#answeredAt > LONGEST_OUTAGE_MS) throw error;
+    } else if (this.#operation.style === 'location' && status >= 400 && status !== 404 && status !== 410) {
+      // A Location URL answers as the request itself would have.
+      return { state: 'failed', error };
+    } else {
+      throw error;
+    }
+    return undefined;
+  }
+}
+
+/** Follows operations in the background, with one poll loop for each URL. */
+export class Operations {
+  readonly #running = new Map<string, { poll: Poll; end: Promise<OperationEnd> }>();
+  readonly #closing = new AbortController();
+  readonly #log: AzureLog | undefined;
+
+  constructor(log: AzureLog | undefined) {
+    this.#log = log;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  get size(): number {
+    return this.#running.size;
+  }
+
+  /** Never rejects. `onEnd` runs before the promise resolves. */
+  async follow(operation: Operation, caller: Caller, onEnd: (target: Target) => void): Promise<OperationEnd> {
+    let target: Target | undefined;
+    try {
+      target = targetOf(operation.id);
+      return await this.#join(operation, target, caller);
+    } catch (error) {
+      if (!this.#closing.signal.aborted) {
+        this.#log?.warn({ path: operation.id, reason: (error as Error).message }, 'lost track of an Azure operation');
+      }
+      return { state: 'lost' };
+    } finally {
+      if (target) onEnd(target);
+    }
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  #join(operation: Operation, target: Target, caller: Caller): Promise<OperationEnd> {
+    const key = `${caller.cloud.name} ${operation.style} ${operation.url}`;
+    const running = this.#running.get(key);
+    if (running) {
+      if (!running.poll.callers.includes(caller)) running.poll.callers.push(caller);
+      return running.end;
+    }
+    const poll = new Poll(operation, target, caller);
+    const end = poll.run(this.#closing.signal).finally(() => this.#running.delete(key));
+    this.#running.set(key, { poll, end });
+    return end;
+  }
+}

@@ -1,0 +1,173 @@
+import type { Priority } from '../budget/budget.ts';
+import type { ReadCache } from '../cache/read-cache.ts';
+import { Reader } from '../cache/reader.ts';
+import type { Answer } from '../cache/shelf.ts';
+import type { Tokens } from '../credentials/tokens.ts';
+import { isJsonArray, isJsonObject, type JsonObject, textAt, valueAt } from '../json.ts';
+import { sameId } from '../resource-id.ts';
+import type {
+  Arm,
+  ArmResource,
+  Cloud,
+  Operation,
+  OperationEnd,
+  ReadOptions,
+  WriteMethod,
+  WriteOptions,
+  Written,
+} from './arm.ts';
+import type { Caller } from './caller.ts';
+import { unusableReply } from './classify.ts';
+import { ArmError } from './errors.ts';
+import { operationOf, type Operations } from './operations.ts';
+import { isSettled, type Reply } from './reply.ts';
+import { queryOf, type Target, targetOf, urlOf } from './target.ts';
+import { writeHeaders } from './write-headers.ts';
+
+const MOST_PAGES = 2000;
+const ABSENT: Answer = { bytes: 0 };
+
+export interface SessionParts {
+  /** Stands for the identity, secret included, in the cache. */
+  readonly viewer: string;
+  readonly caller: Caller;
+  readonly tokens: Tokens;
+  readonly cache: ReadCache;
+  readonly operations: Operations;
+  readonly beforeWrite: (() => void) | undefined;
+}
+
+const isAbsence = (error: unknown): boolean => error instanceof ArmError && error.verdict === 'absent';
+
+/** ARM for one identity in one cloud. */
+export class Session implements Arm {
+  readonly cloud: Cloud;
+  readonly #parts: SessionParts;
+  readonly #reader: Reader;
+
+  constructor(parts: SessionParts) {
+    this.cloud = parts.caller.cloud;
+    this.#parts = parts;
+    this.#reader = new Reader(
+      parts.cache,
+      { cloud: this.cloud.name, viewer: parts.viewer },
+      {
+        resource: (target, query, priority) => this.#readResource(target, query, priority),
+        list: (target, query, priority) => this.#readPages(target, query, priority),
+      },
+    );
+  }
+
+  async get(id: string, options: ReadOptions): Promise<ArmResource | undefined> {
+    options.signal?.throwIfAborted();
+    return this.#reader.get(targetOf(id), options);
+  }
+
+  async list(path: string, options: ReadOptions): Promise<readonly JsonObject[] | undefined> {
+    options.signal?.throwIfAborted();
+    return this.#reader.list(targetOf(path), options);
+  }
+
+  async write(method: WriteMethod, id: string, options: WriteOptions): Promise<Written> {
+    const { caller, cache, viewer, beforeWrite } = this.#parts;
+    const target = targetOf(id);
+    // An action such as listClusterAdminCredential is a POST only to keep its answer out of caches.
+    const changesNothing = method === 'POST' && /\/list[^/]*$/.test(target.key);
+    const slot = { cloud: this.cloud.name, viewer, target, query: queryOf(options.apiVersion) };
+    let endWrite: ReturnType<ReadCache['beginWrite']> | undefined;
+    let result: Answer | undefined;
+    try {
+      const reply = await caller.send({
+        method,
+        target,
+        url: this.#url(target, queryOf(options.apiVersion, options.query)),
+        body: options.body && JSON.stringify(options.body),
+        headers: writeHeaders(options),
+        priority: options.priority,
+        signal: options.signal,
+        beforeSend: () => {
+          beforeWrite?.();
+          if (!changesNothing) endWrite = cache.beginWrite(slot);
+        },
+      });
+      const { body, bytes } = reply;
+      const operation = operationOf(method, id, reply);
+      if (!operation && (method === 'PUT' || method === 'PATCH')) {
+        if (!isJsonObject(body) && reply.status !== 204) throw unusableReply(reply, 'the answer holds no resource');
+        if (sameId(textAt(body, 'id'), id) && isSettled(body)) result = { resource: body as ArmResource, bytes };
+      }
+      return { body, operation };
+    } catch (error) {
+      if (
+        endWrite &&
+        target.group &&
+        error instanceof ArmError &&
+        /^ResourceGroup(NotFound|BeingDeleted)$/.test(error.code)
+      ) {
+        this.forget(target.group);
+      }
+      if (method === 'DELETE' && isAbsence(error)) return { body: undefined, operation: undefined };
+      throw error;
+    } finally {
+      endWrite?.(result);
+    }
+  }
+
+  follow(operation: Operation): Promise<OperationEnd> {
+    const { operations, caller, cache } = this.#parts;
+    return operations.follow(operation, caller, (target) => cache.forget(this.cloud.name, target));
+  }
+
+  forget(id: string): void {
+    this.#parts.cache.forget(this.cloud.name, targetOf(id));
+  }
+
+  token(scope: string, signal?: AbortSignal): Promise<{ token: string; expiresAt: number }> {
+    return this.#parts.tokens.get(scope, signal);
+  }
+
+  #url(target: Target, query: string): string {
+    return urlOf(this.cloud.resourceManagerEndpoint, target, query);
+  }
+
+  async #read(target: Target, url: string, priority: Priority): Promise<Reply | undefined> {
+    try {
+      return await this.#parts.caller.send({ method: 'GET', url, target, priority });
+    } catch (error) {
+      if (isAbsence(error)) return undefined;
+      throw error;
+    }
+  }
+
+  async #readResource(target: Target, query: string, priority: Priority): Promise<Answer> {
+    const reply = await this.#read(target, this.#url(target, query), priority);
+    if (!reply) return ABSENT;
+    const { body, bytes } = reply;
+    if (textAt(body, 'id') !== undefined) return { resource: body as ArmResource, bytes };
+    // A view, such as a VM's instanceView, has no ID of its own.
+    if (isJsonObject(body) && !target.isResource) return { resource: { ...body, id: target.path }, bytes };
+    throw unusableReply(reply, 'the answer holds no resource');
+  }
+
+  async #readPages(target: Target, query: string, priority: Priority): Promise<Answer> {
+    let reply = await this.#read(target, this.#url(target, query), priority);
+    if (!reply) return ABSENT;
+    const pages: JsonObject[][] = [];
+    const followed = new Set<string>();
+    for (let bytes = reply.bytes; ; bytes += reply.bytes) {
+      // A few of Compute's lists, such as an image's versions, are bare arrays.
+      const page = isJsonArray(reply.body) ? reply.body : valueAt(reply.body, 'value');
+      if (!isJsonArray(page)) throw unusableReply(reply, 'the answer holds no list');
+      pages.push(page.filter(isJsonObject));
+      const link = textAt(reply.body, 'nextLink');
+      if (!link) return { items: pages.flat(), bytes };
+      if (followed.has(link) || followed.size >= MOST_PAGES)
+        throw unusableReply(reply, 'the pages of the list do not end');
+      followed.add(link);
+      // Giving way now would waste the pages already paid for.
+      const next = await this.#read(target, link, 'interactive');
+      if (!next) throw unusableReply(reply, 'the next page of the list is gone');
+      reply = next;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { Agent as HttpAgent } from 'node:http';
+import { Agent as HttpsAgent } from 'node:https';
+import { isIP } from 'node:net';
+import {
+  createDefaultHttpClient,
+  createEmptyPipeline,
+  decompressResponsePolicy,
+  type HttpClient,
+  type PipelineRequest,
+  type PipelineResponse,
+  setClientRequestIdPolicy,
+} from '@azure/core-rest-pipeline';
+import { ArmError } from './errors.ts';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface TransportOptions {
+  readonly userAgent: string;
+  readonly timeoutMs: number;
+  readonly env: Environment;
+  readonly ca: string | Buffer | (string | Buffer)[] | undefined;
+}
+
+// Azure's load balancers drop a connection without a word after four idle minutes.
+const IDLE_SOCKET_MS = 60_000;
+
+export function clientClosed(): ArmError {
+  return new ArmError({ verdict: 'transient', code: 'ClientClosed', detail: 'the Azure client has been closed' });
+}
+
+/** Reads the variables as other Kubernetes programs do: the scheme is optional, and a domain covers its subdomains. */
+export function proxySettings(env: Environment): { HTTPS_PROXY: string; NO_PROXY: string } | undefined {
+  const proxy = (env.HTTPS_PROXY || env.https_proxy)?.trim();
+  if (!proxy) return undefined;
+  const url = proxy.includes('://') ? proxy : `http://${proxy}`;
+  // The value is not quoted, since it may hold a password.
+  if (!/^https?:$/.test(URL.parse(url)?.protocol ?? '')) throw new Error('HTTPS_PROXY is not an http or https URL');
+  const exempt = (env.NO_PROXY || env.no_proxy || '')
+    .split(/[,\s]+/)
+    .filter(Boolean)
+    .flatMap((entry) => (/^\w[\w.-]*$/.test(entry) && !isIP(entry) ? [entry, `.${entry}`] : [entry]));
+  return { HTTPS_PROXY: url, NO_PROXY: exempt.join(',') };
+}
+
+/**
+ * The sockets of one client, for ARM and sign-in alike. The pipeline has no retry and no redirect policy, so each
+ * request leaves once, for the URL given.
+ */
+export class Transport implements HttpClient {
+  readonly #options: TransportOptions;
+  readonly #http = createDefaultHttpClient();
+  readonly #pipeline = createEmptyPipeline();
+  readonly #secureAgent: HttpsAgent;
+  /** Only the metadata service speaks plain HTTP, and no proxy can reach it. */
+  readonly #plainAgent = new HttpAgent();
+  readonly #running = new Set<AbortController>();
+  #closed = false;
+
+  constructor(options: TransportOptions) {
+    this.#options = options;
+    this.#secureAgent = new HttpsAgent({
+      keepAlive: true,
+      maxFreeSockets: 64,
+      timeout: IDLE_SOCKET_MS,
+      ca: options.ca,
+      proxyEnv: proxySettings(options.env),
+    });
+    this.#pipeline.addPolicy(setClientRequestIdPolicy());
+    this.#pipeline.addPolicy(decompressResponsePolicy());
+  }
+
+  /** Rejects with a transient `ArmError`, or with the reason of `signal`. */
+  async sendRequest(request: PipelineRequest, signal?: AbortSignal): Promise<PipelineResponse> {
+    if (this.#closed) throw clientClosed();
+    signal?.throwIfAborted();
+    const { timeoutMs, userAgent } = this.#options;
+    const { host, protocol } = new URL(request.url);
+    const call = new AbortController();
+    const abort = (): void => call.abort(signal?.reason);
+    const deadline = setTimeout(() => {
+      const detail = `${host} did not answer within ${timeoutMs / 1000} s`;
+      call.abort(new ArmError({ verdict: 'transient', code: 'Timeout', detail }));
+    }, timeoutMs);
+    signal?.addEventListener('abort', abort);
+    this.#running.add(call);
+    request.abortSignal = call.signal;
+    request.agent = protocol === 'https:' ? this.#secureAgent : this.#plainAgent;
+    request.headers.set('user-agent', userAgent);
+    try {
+      return await this.#pipeline.sendRequest(this.#http, request);
+    } catch (error) {
+      call.signal.throwIfAborted();
+      // The SDK's error is not kept as the cause: it holds the request, with its token and body.
+      const { message, code } = error as NodeJS.ErrnoException;
+      const reason = (message || code || 'no reason given').replace(/\/\/[^/\s]*@/g, '//');
+      throw new ArmError({
+        verdict: 'transient',
+        code: 'ConnectionFailed',
+        detail: `no complete answer from ${host}: ${reason}`,
+      });
+    } finally {
+      clearTimeout(deadline);
+      signal?.removeEventListener('abort', abort);
+      this.#running.delete(call);
+    }
+  }
+
+  close(): void {
+    this.#closed = true;
+    for (const call of this.#running) call.abort(clientClosed());
+    this.#secureAgent.destroy();
+    this.#plainAgent.destroy();
+  }
+}
