@@ -5,6 +5,7 @@ export * from './controller/index.ts';
 export * from './duration/index.ts';
 export * from './gates/index.ts';
 export * from './health/index.ts';
+export * from './events/index.ts';
 export * from './kinds/index.ts';
 export * from './logging/index.ts';
 export * from './manager/index.ts';

@@ -10,6 +10,10 @@ export interface Change<T> {
 /** The watched objects of one kind. They are shared and frozen: copy before changing one. */
 export interface Store<T extends KubeObject> {
   readonly kind: Kind<T>;
+  /** False until the first list is in, and while the watch is known to be down. */
+  readonly isCurrent: boolean;
+  /** Resolves once the first list is in. The manager waits for the stores made before it starts; await it for a later one. */
+  synced(): Promise<void>;
   get(ref: ObjectRef): T | undefined;
   list(namespace?: string): readonly T[];
   /** Adds an index, at any time, and returns its look-up function. */

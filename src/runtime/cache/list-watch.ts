@@ -1,0 +1,113 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ApiError, type Status } from '../client/api-error.ts';
+import type { Connection } from '../client/connection.ts';
+import { readPages, withTypeOf } from '../client/pages.ts';
+import { collectionPath } from '../client/paths.ts';
+import type { Kind } from '../kinds/kind.ts';
+import type { KubeObject } from '../kinds/object.ts';
+import type { Replica } from './replica.ts';
+
+/** What one watch covers. */
+export interface WatchScope<T extends KubeObject> {
+  readonly kind: Kind<T>;
+  readonly namespace: string | undefined;
+  readonly labelSelector: string;
+  readonly metadataOnly: boolean;
+}
+
+export interface ListWatchOptions<T extends KubeObject> {
+  readonly connection: Connection;
+  readonly scope: WatchScope<T>;
+  readonly replica: Replica<T>;
+  readonly watchTimeoutMs: number;
+  /** Applied to each object as it arrives. */
+  readonly project: (object: T) => T;
+  readonly onOpen: () => void;
+  readonly onFailure: (error: unknown) => void;
+}
+
+type WatchEvent<T> =
+  | { type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK'; object: T }
+  | { type: 'ERROR'; object: Status & { code: number } };
+
+const firstDelayMs = 200;
+const maxDelayMs = 15_000;
+/** A watch that delivered nothing and ended sooner than this was turned away, however politely. */
+const healthyWatchMs = 1000;
+
+/** Keeps a replica in step with the server until the signal aborts. It never gives up, and never rejects. */
+export async function listAndWatch<T extends KubeObject>(
+  options: ListWatchOptions<T>,
+  signal: AbortSignal,
+): Promise<void> {
+  const { replica, onFailure } = options;
+  let mustList = true;
+  let setbacks = 0;
+  while (!signal.aborted) {
+    try {
+      if (mustList) await list(options, signal);
+      mustList = false;
+      const [version, startedAt] = [replica.version, performance.now()];
+      await watch(options, signal).finally(() => {
+        const worked = replica.version !== version || performance.now() - startedAt >= healthyWatchMs;
+        if (worked) setbacks = -1;
+      });
+    } catch (error) {
+      if (signal.aborted) return;
+      mustList ||= cannotResume(error);
+      setbacks = Math.max(setbacks, 0);
+      onFailure(error);
+    }
+    if (setbacks++ < 0) continue;
+    const delayMs = Math.min(firstDelayMs * 2 ** (setbacks - 1), maxDelayMs);
+    await sleep(delayMs * (1 + Math.random()), undefined, { signal }).catch(() => {});
+  }
+}
+
+/** History was compacted, the server is behind our version, or the kind went away with all its objects. */
+function cannotResume(error: unknown): boolean {
+  if (!(error instanceof ApiError)) return false;
+  return [404, 410].includes(error.status) || error.causes.some(({ reason }) => reason === 'ResourceVersionTooLarge');
+}
+
+async function list<T extends KubeObject>(options: ListWatchOptions<T>, signal: AbortSignal): Promise<void> {
+  const { connection, scope, replica, project } = options;
+  const request = {
+    path: collectionPath(scope.kind, scope.namespace),
+    query: { labelSelector: scope.labelSelector },
+    accept: accept(scope, 'PartialObjectMetadataList'),
+    signals: [signal],
+  };
+  replica.beginList();
+  replica.endList(await readPages(connection, scope.kind, request, (object) => replica.listed(project(object))));
+}
+
+async function watch<T extends KubeObject>(options: ListWatchOptions<T>, signal: AbortSignal): Promise<void> {
+  const { connection, scope, replica, project, watchTimeoutMs, onOpen } = options;
+  // The server is asked to end the watch well before our own deadline, so reaching that means a silent connection.
+  const timeoutSeconds = Math.ceil((watchTimeoutMs / 1000) * (0.5 + 0.4 * Math.random()));
+  const request = {
+    method: 'GET',
+    path: collectionPath(scope.kind, scope.namespace),
+    query: {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      resourceVersion: replica.version,
+      labelSelector: scope.labelSelector,
+      timeoutSeconds: String(timeoutSeconds),
+    },
+    accept: accept(scope, 'PartialObjectMetadata'),
+    signals: [signal],
+    timeoutMs: watchTimeoutMs,
+  } as const;
+  await connection.stream(request, onOpen, (value) => {
+    const event = value as WatchEvent<T>;
+    if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object);
+    if (event.type === 'BOOKMARK') replica.caughtUp(event.object.metadata.resourceVersion);
+    else replica.watched(event.type, project(withTypeOf(scope.kind, event.object)));
+  });
+}
+
+function accept({ metadataOnly }: { metadataOnly: boolean }, as: string): string | undefined {
+  return metadataOnly ? `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` : undefined;
+}

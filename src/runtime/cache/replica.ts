@@ -1,0 +1,105 @@
+import { keyOf, type KubeObject } from '../kinds/object.ts';
+import type { ObjectTable } from './object-table.ts';
+import { isLater } from './snapshot.ts';
+
+/** Longer than a working watch can lag. */
+const tombstoneLifeMs = 60_000;
+
+/**
+ * Merges two accounts of the server into one table: the watch, which is ordered but late, and the replies to this
+ * process's writes, which are prompt but in no order. An object never moves back to an older version.
+ */
+export class Replica<T extends KubeObject> {
+  readonly #table: ObjectTable<T>;
+  /** The watch has delivered everything up to this version. */
+  #version = '';
+  /** When we deleted each object, by UID, for as long as the watch may still tell of its life. */
+  readonly #tombstones = new Map<string, number>();
+  /** The version at which a write of ours put an object outside the selector, by key. */
+  readonly #departures = new Map<string, string | undefined>();
+  #listing: { seen: Set<string>; written: Set<string> } | undefined;
+
+  constructor(table: ObjectTable<T>) {
+    this.#table = table;
+  }
+
+  get version(): string {
+    return this.#version;
+  }
+
+  /** A list is a consistent read, so it outranks all that came before it, even from an etcd restored to lower versions. */
+  beginList(): void {
+    this.#listing = { seen: new Set(), written: new Set() };
+    this.#tombstones.clear();
+    this.#departures.clear();
+  }
+
+  listed(object: T): void {
+    const key = keyOf(object.metadata);
+    this.#listing?.seen.add(key);
+    const wanted = this.#listing?.written.has(key)
+      ? this.#isNews(key, object)
+      : this.#heldVersion(key) !== object.metadata.resourceVersion;
+    if (wanted) this.#table.put(object);
+  }
+
+  endList(version: string): void {
+    for (const key of this.#table.objects.keys()) {
+      const writtenSince = this.#listing?.written.has(key) && isLater(this.#heldVersion(key), version);
+      if (!this.#listing?.seen.has(key) && !writtenSince) this.#table.remove(key);
+    }
+    this.#listing = undefined;
+    this.#version = version;
+  }
+
+  watched(type: 'ADDED' | 'MODIFIED' | 'DELETED', object: T): void {
+    const { resourceVersion = '', uid = '' } = object.metadata;
+    const key = keyOf(object.metadata);
+    this.#version = resourceVersion;
+    if (type !== 'DELETED') {
+      if (this.#isNews(key, object)) this.#table.put(object);
+    } else if (!isLater(this.#heldVersion(key), resourceVersion)) {
+      this.#table.remove(key);
+      // Leaving a selector looks the same, and more of that object's life may follow.
+      if (object.metadata.deletionTimestamp) this.#tombstones.delete(uid);
+    }
+  }
+
+  /** The watch has nothing more to deliver up to `version`. */
+  caughtUp(version: string = this.#version): void {
+    this.#version = version;
+    for (const [key, departure] of this.#departures) if (!isLater(departure, version)) this.#departures.delete(key);
+    const expiry = performance.now() - tombstoneLifeMs;
+    for (const [uid, deletedAt] of this.#tombstones) if (deletedAt < expiry) this.#tombstones.delete(uid);
+  }
+
+  /** `keep` is asked only if the write is news, and gives nothing for an object outside the selector. */
+  written(object: KubeObject, keep: () => T | undefined): void {
+    const { resourceVersion } = object.metadata;
+    const key = keyOf(object.metadata);
+    if (!isLater(resourceVersion, this.#version) || !this.#isNews(key, object)) return;
+    this.#listing?.written.add(key);
+    const kept = keep();
+    if (kept) return this.#table.put(kept);
+    this.#departures.set(key, resourceVersion);
+    this.#table.remove(key);
+  }
+
+  deleted(key: string, uid: string): void {
+    this.#listing?.written.add(key);
+    this.#tombstones.set(uid, performance.now());
+    if (this.#table.objects.get(key)?.metadata.uid === uid) this.#table.remove(key);
+  }
+
+  #isNews(key: string, { metadata: { resourceVersion, uid = '' } }: KubeObject): boolean {
+    return (
+      isLater(resourceVersion, this.#heldVersion(key)) &&
+      isLater(resourceVersion, this.#departures.get(key)) &&
+      !this.#tombstones.has(uid)
+    );
+  }
+
+  #heldVersion(key: string): string | undefined {
+    return this.#table.objects.get(key)?.metadata.resourceVersion;
+  }
+}

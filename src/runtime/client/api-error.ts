@@ -1,0 +1,76 @@
+import { inspect } from 'node:util';
+
+/** One field that the API server objected to. */
+export interface StatusCause {
+  readonly reason?: string;
+  readonly message?: string;
+  readonly field?: string;
+}
+
+/** The body of a refusal. */
+export interface Status {
+  reason?: string | undefined;
+  message?: string | undefined;
+  details?: { name?: string; causes?: StatusCause[] };
+}
+
+/** A refusal by the API server. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+  /** The HTTP status. */
+  readonly status: number;
+  /** The server's word for it, such as `Conflict` or `Invalid`; empty if it gave none. */
+  readonly reason: string;
+  readonly causes: readonly StatusCause[];
+  /** The name of the object that the refusal is about, if it is about one. */
+  readonly objectName: string | undefined;
+
+  constructor(status: number, { reason, message, details }: Status) {
+    super(message || `the API server answered ${status}`);
+    this.status = status;
+    this.reason = reason ?? '';
+    this.causes = details?.causes ?? [];
+    this.objectName = details?.name;
+  }
+}
+
+/** The object changed since the version that a write was conditional on. */
+export function isConflict(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 409 && error.reason === 'Conflict';
+}
+
+/** A create found the name taken. */
+export function isAlreadyExists(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 409 && error.reason === 'AlreadyExists';
+}
+
+/** The server named an object that does not exist. The 404 of an unserved kind or of a proxy does not count. */
+export function isNotFound(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 404 && error.reason === 'NotFound' && !!error.objectName;
+}
+
+/** Reads a refusal, which a proxy may have written in place of the API server. */
+export function refusalOf(status: number, text: string, request: string): ApiError {
+  const body = statusIn(text);
+  if (status === 404 && !body?.details?.name) {
+    return new ApiError(status, { message: `${request}: the API server does not serve this path (404)` });
+  }
+  const excerpt = text.slice(0, 200).replace(/\p{Cc}+/gu, ' ');
+  return new ApiError(status, body ?? { message: `${request}: the API server answered ${status} ${excerpt}`.trim() });
+}
+
+function statusIn(text: string): Status | undefined {
+  try {
+    const body = JSON.parse(text) as (Status & { kind?: string }) | null;
+    return body?.kind === 'Status' ? body : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of anything thrown. */
+export function messageOf(error: unknown): string {
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  if (error instanceof Error) return error.message || error.name;
+  return typeof error === 'string' ? error : inspect(error, { depth: 0 });
+}

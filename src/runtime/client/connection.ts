@@ -1,0 +1,226 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { context, propagation, SpanKind, SpanStatusCode, trace, type Span } from '@opentelemetry/api';
+import { Counter, type Registry } from 'prom-client';
+import type { Kind } from '../kinds/kind.ts';
+import type { KubeObject, ObjectRef } from '../kinds/object.ts';
+import { ApiError, messageOf, refusalOf } from './api-error.ts';
+import { readLines, readText } from './body.ts';
+import { ConnectionLost, type Reply } from './exchange.ts';
+import type { KubeConfig } from './kube-config.ts';
+import { Transport, unlessAborted } from './transport.ts';
+
+export interface ConnectOptions {
+  /** Default: `capstan`. */
+  userAgent?: string;
+  /** Who owns the fields that clients write. Default: the user agent up to its first slash. */
+  fieldManager?: string;
+  /** Where `rest_client_requests_total` is counted. */
+  metrics?: Registry | undefined;
+  /** The deadline of one call, retries included. Default: 1 minute. */
+  timeoutMs?: number;
+  /** How often an HTTP/2 connection is pinged, and how long it has to answer. Default: 15 seconds. */
+  pingIntervalMs?: number;
+}
+
+/** What a write left on the server: the stored object, or the UID of one that is gone. */
+export type Write =
+  | { readonly kind: Kind; readonly stored: KubeObject }
+  | { readonly kind: Kind; readonly deleted: ObjectRef; readonly uid: string };
+
+export interface ApiRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  /** Already escaped. */
+  path: string;
+  query?: Record<string, string | undefined>;
+  body?: unknown;
+  contentType?: string;
+  accept?: string | undefined;
+  signals?: readonly (AbortSignal | undefined)[];
+  timeoutMs?: number;
+  /** Runs just before each attempt is sent, and stops it by throwing. */
+  beforeSend?: (() => void) | undefined;
+}
+
+interface Call {
+  readonly request: ApiRequest;
+  readonly signal: AbortSignal;
+  readonly span: Span | undefined;
+  /** What `beforeSend` threw. */
+  veto?: unknown;
+}
+
+const maxAttempts = 6;
+const tracer = trace.getTracer('capstan');
+
+/** Prepares a connection to an API server. Nothing is dialled before the first request. */
+export function connect(kubeConfig: KubeConfig, options: ConnectOptions = {}): Connection {
+  return new Connection(kubeConfig, options);
+}
+
+/** The sockets to one API server, shared by any number of clients and caches. */
+export class Connection {
+  readonly fieldManager: string;
+  readonly #config: KubeConfig;
+  readonly #transport: Transport;
+  readonly #userAgent: string;
+  readonly #host: string;
+  readonly #pathPrefix: string;
+  readonly #timeoutMs: number;
+  readonly #requests: Counter | undefined;
+  readonly #writeListeners = new Set<(write: Write) => void>();
+
+  constructor(config: KubeConfig, options: ConnectOptions) {
+    const { host, pathname } = new URL(config.server);
+    this.#config = config;
+    this.#transport = new Transport(config, options.pingIntervalMs ?? 15_000);
+    this.#userAgent = options.userAgent ?? 'capstan';
+    this.fieldManager = options.fieldManager ?? this.#userAgent.replace(/\/.*/, '');
+    this.#host = host;
+    this.#pathPrefix = pathname.replace(/\/$/, '');
+    this.#timeoutMs = options.timeoutMs ?? 60_000;
+    this.#requests = options.metrics && requestCounter(options.metrics);
+  }
+
+  /** Makes one call and parses its JSON reply. */
+  request<T>(request: ApiRequest): Promise<T> {
+    return this.#call(request, async (body) => parseJson<T>(await readText(body)));
+  }
+
+  /** Reads a reply of one JSON value a line, until the server ends it or `onValue` throws. */
+  stream(request: ApiRequest, onOpen: () => void, onValue: (value: unknown) => void): Promise<void> {
+    return this.#call(request, (body) => {
+      onOpen();
+      return readLines(body, (line) => onValue(parseJson(line)));
+    });
+  }
+
+  /** Hears of every write by a client of this connection, before its caller does. Returns a function that stops it. */
+  onWrite(listener: (write: Write) => void): () => void {
+    this.#writeListeners.add(listener);
+    return () => this.#writeListeners.delete(listener);
+  }
+
+  /** Tells those listeners what the server now holds. */
+  announce(write: Write): void {
+    for (const listener of this.#writeListeners) listener(write);
+  }
+
+  /** Ends all sockets. Calls in flight, and later ones, fail. */
+  close(): void {
+    this.#transport.close();
+  }
+
+  async #call<T>(request: ApiRequest, read: (body: Readable) => Promise<T>): Promise<T> {
+    const { method, path, signals = [], timeoutMs = this.#timeoutMs } = request;
+    for (const signal of signals) signal?.throwIfAborted();
+    // AbortSignal.any would leave a record on long-lived signals for every call.
+    const cut = new AbortController();
+    const abort = () => cut.abort();
+    for (const signal of signals) signal?.addEventListener('abort', abort);
+    const deadline = setTimeout(abort, timeoutMs);
+    const call: Call = { request, signal: cut.signal, span: this.#startSpan(request) };
+    try {
+      const result = await read(await this.#sendUntilAccepted(call));
+      cut.signal.throwIfAborted();
+      return result;
+    } catch (cause) {
+      call.span?.setStatus({ code: SpanStatusCode.ERROR });
+      for (const signal of signals) signal?.throwIfAborted();
+      if (cause instanceof ApiError || cause === call.veto) throw cause;
+      const problem = cut.signal.aborted ? `no complete reply within ${timeoutMs / 1000} s` : messageOf(cause);
+      throw new Error(`${method} ${path} at ${this.#host}: ${problem}`, { cause });
+    } finally {
+      clearTimeout(deadline);
+      for (const signal of signals) signal?.removeEventListener('abort', abort);
+      call.span?.end();
+    }
+  }
+
+  /** Repeats only what cannot have taken effect: a read, or a request that the server turned away unprocessed. */
+  async #sendUntilAccepted(call: Call): Promise<Readable> {
+    const { method, path } = call.request;
+    let { authorization } = await unlessAborted(this.#config.credentials(false), call.signal);
+    for (let attempt = 1; ; attempt++) {
+      const reply = await this.#send(call, authorization).catch((error: unknown) => {
+        const repeatable = error instanceof ConnectionLost && (error.unprocessed || method === 'GET');
+        if (repeatable && attempt < 3 && !call.signal.aborted) return undefined;
+        throw error;
+      });
+      if (!reply) continue;
+      if (reply.status >= 200 && reply.status < 300) return reply.body;
+      const refusal = refusalOf(reply.status, await readText(reply.body), `${method} ${path}`);
+      if (attempt >= maxAttempts) throw refusal;
+      if (reply.status === 429) {
+        await sleep(retryAfterMs(reply), undefined, { signal: call.signal });
+        continue;
+      }
+      if (reply.status !== 401) throw refusal;
+      const renewed = await unlessAborted(this.#config.credentials(true), call.signal);
+      if (renewed.authorization === authorization) throw refusal;
+      authorization = renewed.authorization;
+    }
+  }
+
+  async #send(call: Call, authorization: string | undefined): Promise<Reply> {
+    const { request, signal, span } = call;
+    const { method, contentType = 'application/json', accept = 'application/json' } = request;
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const headers: Record<string, string | string[]> = { ...this.#config.headers, accept };
+    headers['user-agent'] = this.#userAgent;
+    if (authorization) headers.authorization = authorization;
+    if (body !== undefined) headers['content-type'] = contentType;
+    if (span) propagation.inject(trace.setSpan(context.active(), span), headers);
+    const path = this.#pathPrefix + request.path + queryString(request.query);
+    const beforeSend = () => {
+      try {
+        request.beforeSend?.();
+      } catch (veto) {
+        call.veto = veto;
+        throw veto;
+      }
+    };
+    let code = '<error>';
+    try {
+      const reply = await this.#transport.send({ method, path, headers, body, signal, beforeSend });
+      code = String(reply.status);
+      span?.setAttribute('http.response.status_code', reply.status);
+      return reply;
+    } finally {
+      if (!call.veto) this.#requests?.inc({ code, method, host: this.#host });
+    }
+  }
+
+  /** Only a call made for something traced gets a span: watches and Lease renewals would bury the rest. */
+  #startSpan({ method, path }: ApiRequest): Span | undefined {
+    if (!trace.getActiveSpan()?.isRecording()) return undefined;
+    const attributes = { 'http.request.method': method, 'url.path': path, 'server.address': this.#host };
+    return tracer.startSpan(`Kubernetes ${method}`, { kind: SpanKind.CLIENT, attributes });
+  }
+}
+
+function parseJson<T>(text: string): T {
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    // The parser's message quotes the text, which may be a Secret's.
+    throw new Error('the reply is not valid JSON');
+  }
+}
+
+function queryString(query: ApiRequest['query'] = {}): string {
+  const pairs = Object.entries(query).flatMap(([name, value]) => (value ? `${name}=${encodeURIComponent(value)}` : []));
+  return pairs.length > 0 ? `?${pairs.join('&')}` : '';
+}
+
+function retryAfterMs({ headers }: Reply): number {
+  const seconds = Number(headers['retry-after']);
+  return seconds >= 0 ? Math.min(seconds, 3600) * 1000 : 1000;
+}
+
+function requestCounter(registry: Registry): Counter {
+  const name = 'rest_client_requests_total';
+  const help = 'Requests to the API server, by status code, method and host.';
+  const existing = registry.getSingleMetric(name) as Counter | undefined;
+  return existing ?? new Counter({ name, help, labelNames: ['code', 'method', 'host'], registers: [registry] });
+}

@@ -1,0 +1,66 @@
+import { readFileSync } from 'node:fs';
+import type { RequestOptions } from 'node:https';
+
+/** What proves who is calling. */
+export interface Credentials {
+  readonly authorization?: string | undefined;
+  readonly cert?: string | undefined;
+  readonly key?: string | undefined;
+}
+
+/** Asked before each request. `refused` says that the last answer drew a 401, so nothing remembered should be used. */
+export type CredentialSource = (refused: boolean) => Promise<Credentials>;
+
+/** The kubelet replaces a token well before it expires, so a minute-old copy is still good. */
+const rereadAfterMs = 60_000;
+
+/** Credentials that are read again now and then, since files rotate. The first read is at once, and may throw. */
+export function rotatingCredentials(read: () => Credentials): CredentialSource {
+  let credentials = read();
+  let readAt = performance.now();
+  return (refused) => {
+    if (refused || performance.now() - readAt >= rereadAfterMs) {
+      try {
+        credentials = read();
+        readAt = performance.now();
+      } catch {
+        // A file in mid-rotation: the last credentials serve until the next request tries again.
+      }
+    }
+    return Promise.resolve(credentials);
+  };
+}
+
+export function bearer(token: string): string {
+  const trimmed = token.trim();
+  if (!/^[ -~]+$/.test(trimmed)) throw new Error('the token is empty or holds characters that a header cannot');
+  return `Bearer ${trimmed}`;
+}
+
+/** The text of a `*-data` field, or else of the file that its sibling names. */
+export function dataOrFile(data: string | null | undefined, file: string | null | undefined): string | undefined {
+  if (data) return Buffer.from(data, 'base64').toString();
+  return file ? readFileSync(file, 'utf8') : undefined;
+}
+
+/** Credentials from an `exec` or `auth-provider` entry. The library is large, so it loads only for these. */
+export function pluginCredentials(server: string, plugin: { exec: unknown; authProvider: unknown }): CredentialSource {
+  const load = async () => {
+    const { KubeConfig } = await import('@kubernetes/client-node');
+    const config = new KubeConfig();
+    config.loadFromClusterAndUser({ name: 'cluster', server, skipTLSVerify: true }, { name: 'user', ...plugin });
+    return config;
+  };
+  let loaded: ReturnType<typeof load> | undefined;
+  let asking: Promise<Credentials> | undefined;
+  const ask = async (refused: boolean): Promise<Credentials> => {
+    if (refused || !loaded) loaded = load();
+    const headers: Record<string, string> = {};
+    const options: RequestOptions = { headers };
+    await (await loaded).applyToHTTPSOptions(options);
+    const { cert, key } = options as { cert?: string; key?: string };
+    return { authorization: (options.headers as typeof headers).Authorization, cert, key };
+  };
+  // Concurrent requests share one run of the plugin.
+  return (refused) => (asking ??= ask(refused).finally(() => (asking = undefined)));
+}

@@ -1,0 +1,130 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { isIPv6 } from 'node:net';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { messageOf } from './api-error.ts';
+import { bearer, dataOrFile, pluginCredentials, rotatingCredentials, type CredentialSource } from './credentials.ts';
+import { anchorPaths, parseKubeConfig, select, userFileFields, type Selection, type User } from './kube-config-file.ts';
+
+/** Where an API server is, and how to sign in to it. Credentials stay behind a function, so logging one is safe. */
+export interface KubeConfig {
+  readonly server: string;
+  /** The context's namespace; in a cluster, the service account's. */
+  readonly namespace: string | undefined;
+  /** Whether this is the pod's own service account. */
+  readonly inCluster: boolean;
+  readonly tls: { readonly ca?: string; readonly servername?: string; readonly rejectUnauthorized: boolean };
+  readonly proxy: () => URL | undefined;
+  /** Impersonation headers. */
+  readonly headers: Readonly<Record<string, string | string[]>>;
+  readonly credentials: CredentialSource;
+}
+
+const serviceAccount = '/var/run/secrets/kubernetes.io/serviceaccount';
+const maxTextLength = 1024 * 1024;
+
+/** Takes the first of: `path`, the files in `KUBECONFIG`, the pod's service account, `~/.kube/config`. */
+export function loadKubeConfig(path?: string): KubeConfig {
+  if (path) return fromFiles([path]);
+  const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
+  const listed = KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  if (listed.length > 0) {
+    // As in kubectl, a list may name files that do not exist.
+    const present = listed.filter((file) => existsSync(file));
+    return fromFiles(present.length > 0 ? present : listed);
+  }
+  if (host && port) return fromServiceAccount(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
+  const home = join(homedir(), '.kube', 'config');
+  if (existsSync(home)) return fromFiles([home]);
+  throw new Error(`no kubeconfig found: pass --kubeconfig, set KUBECONFIG, run in a cluster or create ${home}`);
+}
+
+/** Reads a kubeconfig that someone else wrote, such as one from a Secret. It may not run commands or name files. */
+export function kubeConfigFromText(text: string): KubeConfig {
+  return explained('the kubeconfig', () => {
+    if (text.length > maxTextLength) throw new Error('it is larger than 1 MiB');
+    const selection = select([parseKubeConfig(text)]);
+    const refused = selection.cluster['certificate-authority']
+      ? 'certificate-authority'
+      : (['exec', 'auth-provider', ...userFileFields] as const).find((field) => selection.user[field]);
+    if (refused) throw new Error(`it sets ${refused}, but may not run commands or name local files`);
+    return kubeConfigOf(selection);
+  });
+}
+
+function fromFiles(paths: readonly string[]): KubeConfig {
+  const files = paths.map((path) =>
+    explained(`kubeconfig ${path}`, () => anchorPaths(parseKubeConfig(readFileSync(path, 'utf8')), path)),
+  );
+  return explained(`kubeconfig ${paths.join(delimiter)}`, () => kubeConfigOf(select(files)));
+}
+
+function fromServiceAccount(server: string): KubeConfig {
+  return explained("the pod's service account", () => ({
+    ...kubeConfigOf({
+      cluster: { server, 'certificate-authority': join(serviceAccount, 'ca.crt') },
+      user: { tokenFile: join(serviceAccount, 'token') },
+      namespace: readFileSync(join(serviceAccount, 'namespace'), 'utf8').trim(),
+    }),
+    inCluster: true,
+  }));
+}
+
+function explained<T>(source: string, read: () => T): T {
+  try {
+    return read();
+  } catch (cause) {
+    throw new Error(`cannot use ${source}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function kubeConfigOf({ cluster, user, namespace }: Selection): KubeConfig {
+  const { origin, pathname } = httpUrl('server', cluster.server);
+  const server = origin + pathname.replace(/\/+$/, '');
+  const proxy = cluster['proxy-url'] ? httpUrl('proxy-url', cluster['proxy-url']) : undefined;
+  const ca = dataOrFile(cluster['certificate-authority-data'], cluster['certificate-authority']);
+  if (ca !== undefined && !ca.includes('-----BEGIN')) throw new Error('its certificate authority is not PEM');
+  return {
+    server,
+    namespace,
+    inCluster: false,
+    tls: {
+      ca,
+      servername: cluster['tls-server-name'] || undefined,
+      rejectUnauthorized: !cluster['insecure-skip-tls-verify'],
+    },
+    proxy: () => proxy,
+    headers: {
+      ...(user.as && { 'impersonate-user': user.as }),
+      ...(user['as-uid'] && { 'impersonate-uid': user['as-uid'] }),
+      ...(user['as-groups'] && { 'impersonate-group': user['as-groups'] }),
+    },
+    credentials: credentialsOf(server, user),
+  };
+}
+
+function httpUrl(field: string, value: string | null | undefined): URL {
+  const url = URL.parse(value ?? '');
+  if (url?.protocol !== 'https:' && url?.protocol !== 'http:') throw new Error(`its ${field} is not an http(s) URL`);
+  return url;
+}
+
+function credentialsOf(server: string, user: User): CredentialSource {
+  // Like kubectl, send no credentials in the clear.
+  if (server.startsWith('http:')) return rotatingCredentials(() => ({}));
+  const { exec, 'auth-provider': authProvider } = user;
+  if (exec || authProvider) return pluginCredentials(server, { exec, authProvider });
+  return rotatingCredentials(() => {
+    const cert = dataOrFile(user['client-certificate-data'], user['client-certificate']);
+    const key = dataOrFile(user['client-key-data'], user['client-key']);
+    if (!cert !== !key) throw new Error('a client certificate and its key must be given together');
+    return { authorization: authorizationOf(user), cert, key };
+  });
+}
+
+function authorizationOf({ token, username, password, ...user }: User): string | undefined {
+  const tokenFile = user.tokenFile || user['token-file'];
+  if (tokenFile) return bearer(readFileSync(tokenFile, 'utf8'));
+  if (token) return bearer(token);
+  return username ? `Basic ${Buffer.from(`${username}:${password ?? ''}`).toString('base64')}` : undefined;
+}

@@ -1,0 +1,151 @@
+import type { Kind } from '../kinds/kind.ts';
+import type { KubeObject, ObjectRef } from '../kinds/object.ts';
+import { ApiError, isNotFound } from './api-error.ts';
+import type {
+  ApplyOptions,
+  Client,
+  DeleteOptions,
+  ListOptions,
+  Manifest,
+  MergePatch,
+  RequestOptions,
+  WriteOptions,
+} from './client.ts';
+import type { ApiRequest, Connection, Write } from './connection.ts';
+import { readPages } from './pages.ts';
+import { collectionPath, homePath, objectPath, versionPath } from './paths.ts';
+
+export interface ClientOptions {
+  /** Runs just before each write is sent, and stops it by throwing. */
+  beforeWrite?: (() => void) | undefined;
+  /** Aborts every call of this client. */
+  signal?: AbortSignal | undefined;
+  /** Hears of this client's writes. Caches on the same connection hear of them without it. */
+  onWrite?: ((write: Write) => void) | undefined;
+}
+
+/**
+ * Makes a client, which is cheap: the sockets are the connection's.
+ *
+ * @example
+ * const client = createClient(connect(loadKubeConfig()));
+ */
+export function createClient(connection: Connection, options: ClientOptions = {}): Client {
+  return new RestClient(connection, options);
+}
+
+class RestClient implements Client {
+  readonly #connection: Connection;
+  readonly #options: ClientOptions;
+
+  constructor(connection: Connection, options: ClientOptions) {
+    this.#connection = connection;
+    this.#options = options;
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options?: RequestOptions): Promise<T | undefined> {
+    return this.#send<T>({ method: 'GET', path: objectPath(kind, ref) }, options).catch(absentIfNotFound);
+  }
+
+  async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): Promise<T[]> {
+    const { namespace, labelSelector, fieldSelector, signal } = options;
+    const path = collectionPath(kind, namespace);
+    const request = { path, query: { labelSelector, fieldSelector }, signals: [this.#options.signal, signal] };
+    const items: T[] = [];
+    await readPages(this.#connection, kind, request, (item) => items.push(item));
+    return items;
+  }
+
+  async create<T extends KubeObject>(kind: Kind<T>, object: Manifest<T>, options?: WriteOptions): Promise<T> {
+    // Reviews have no metadata.
+    const path = homePath(kind, object.metadata ?? {});
+    return this.#write(kind, { method: 'POST', path, body: typed(kind, object) }, options);
+  }
+
+  async replace<T extends KubeObject>(kind: Kind<T>, object: Manifest<T>, options?: WriteOptions): Promise<T> {
+    const path = objectPath(kind, object.metadata, options?.subresource);
+    return this.#write(kind, { method: 'PUT', path, body: typed(kind, object) }, options);
+  }
+
+  async patch<T extends KubeObject>(
+    kind: Kind<T>,
+    ref: ObjectRef,
+    patch: MergePatch<T>,
+    options?: WriteOptions,
+  ): Promise<T> {
+    const path = objectPath(kind, ref, options?.subresource);
+    const contentType = 'application/merge-patch+json';
+    return this.#write(kind, { method: 'PATCH', path, contentType, body: patch }, options);
+  }
+
+  async apply<T extends KubeObject>(kind: Kind<T>, object: Manifest<T>, options: ApplyOptions = {}): Promise<T> {
+    const path = objectPath(kind, object.metadata, options.subresource);
+    const contentType = 'application/apply-patch+yaml';
+    const query = { force: String(options.force ?? true) };
+    return this.#write(kind, { method: 'PATCH', path, contentType, query, body: typed(kind, object) }, options);
+  }
+
+  async delete(kind: Kind, ref: ObjectRef, options: DeleteOptions = {}): Promise<boolean> {
+    const { propagationPolicy, uid } = options;
+    const body = { propagationPolicy, preconditions: uid ? { uid } : undefined };
+    const request = { method: 'DELETE', path: objectPath(kind, ref), body } as const;
+    const reply = await this.#send<KubeObject & { details?: { uid?: string } }>(request, options).catch(
+      absentIfNotFound,
+    );
+    if (!reply) return false;
+    // The reply is a Status or the object, depending on the kind and on whether something holds the object back.
+    const deletedUid = reply.details?.uid ?? reply.metadata.uid;
+    if (reply.metadata.deletionTimestamp) this.#announce(writeOf(kind, reply));
+    else if (deletedUid) this.#announce({ kind, deleted: ref, uid: deletedUid });
+    return true;
+  }
+
+  async serves(kind: Kind, options?: RequestOptions): Promise<boolean> {
+    try {
+      const request = { method: 'GET', path: versionPath(kind) } as const;
+      const { resources } = await this.#send<{ resources: { name: string }[] | null }>(request, options);
+      return resources?.some(({ name }) => name === kind.plural) ?? false;
+    } catch (error) {
+      if (error instanceof ApiError && error.status === 404) return false;
+      throw error;
+    }
+  }
+
+  async #write<T extends KubeObject>(kind: Kind<T>, request: ApiRequest, options: WriteOptions = {}): Promise<T> {
+    const { dryRun, fieldManager = this.#connection.fieldManager } = options;
+    const query = { ...request.query, fieldManager, dryRun: dryRun ? 'All' : undefined };
+    const stored = await this.#send<T>({ ...request, query }, options);
+    if (!dryRun && stored.metadata?.resourceVersion) this.#announce(writeOf(kind, stored));
+    return stored;
+  }
+
+  #send<T>(request: ApiRequest, options: RequestOptions | undefined): Promise<T> {
+    const beforeSend = request.method === 'GET' ? undefined : this.#options.beforeWrite;
+    return this.#connection.request({ ...request, beforeSend, signals: [this.#options.signal, options?.signal] });
+  }
+
+  #announce(write: Write): void {
+    this.#connection.announce(write);
+    this.#options.onWrite?.(write);
+  }
+}
+
+function typed({ apiVersion, kind }: Kind, object: object): object {
+  return { ...object, apiVersion, kind };
+}
+
+function absentIfNotFound(error: unknown): undefined {
+  if (isNotFound(error)) return undefined;
+  throw error;
+}
+
+/** The write that takes the last finalizer is answered with the object, though the server has just deleted it. */
+function writeOf(kind: Kind, stored: KubeObject): Write {
+  const { metadata, spec } = stored as KubeObject & {
+    metadata: { deletionGracePeriodSeconds?: number };
+    spec?: { finalizers?: unknown[] };
+  };
+  const held = metadata.finalizers?.length || (kind.group === '' && spec?.finalizers?.length);
+  const gone = metadata.deletionTimestamp && metadata.deletionGracePeriodSeconds === 0 && !held;
+  return gone && metadata.uid ? { kind, deleted: metadata, uid: metadata.uid } : { kind, stored };
+}

@@ -1,0 +1,154 @@
+import { messageOf } from '../client/api-error.ts';
+import type { KubeObject } from '../kinds/object.ts';
+import { maxTimerMs } from '../queue/timer.ts';
+import type { ControllerOptions, Pass } from './definition.ts';
+import { ObjectWriter } from './object-writer.ts';
+import { failed, OutcomeError, type Outcome } from './outcome.ts';
+import { ReconcilePass, type PassDependencies } from './pass.ts';
+
+export interface ExecutionDependencies<T extends KubeObject> extends PassDependencies<T> {
+  readonly options: ControllerOptions<T>;
+  readonly report: (outcome: Outcome, pass: Pass<T>) => void;
+}
+
+/** How a pass ended. It has no outcome if a conflict or a forced stop cut it short. */
+export interface Result {
+  readonly outcome: Outcome | undefined;
+  /** What was thrown, if that is where the outcome came from. */
+  readonly error?: unknown;
+  readonly timedOut?: boolean;
+}
+
+const defaultTimeoutMs = 90 * 60_000;
+/** How long an aborted reconciler gets to unwind, and note its progress in the status, before it is left behind. */
+const unwindMs = 500;
+/** How long a forced stop waits for the status to be stored. */
+const lastWriteMs = 2000;
+const states: readonly unknown[] = ['done', 'waiting', 'failed', 'stalled'] satisfies Outcome['state'][];
+
+/** One pass over one object, from the precondition to the status patch. */
+export class Execution<T extends KubeObject> {
+  readonly pass: Pass<T>;
+  readonly startedAt = performance.now();
+  readonly #with: ExecutionDependencies<T>;
+  readonly #writer: ObjectWriter<T>;
+  readonly #work = new AbortController();
+  readonly #closing = new AbortController();
+  readonly #leftBehind = Promise.withResolvers<undefined>();
+  readonly #timers: NodeJS.Timeout[] = [];
+  #steps: Promise<Result> | undefined;
+  #stopped = false;
+  #released = false;
+
+  constructor(object: T, isResync: boolean, dependencies: ExecutionDependencies<T>) {
+    this.#with = dependencies;
+    this.#writer = new ObjectWriter(object, dependencies);
+    this.pass = new ReconcilePass(this.#writer, dependencies, this.#work.signal, isResync);
+  }
+
+  /** Never rejects. After an abort it resolves even if the reconciler runs on: see `returned`. */
+  async run(): Promise<Result> {
+    const { timeoutMs = defaultTimeoutMs } = this.#with.options;
+    const timeout = () => new DOMException(`the pass did not end within ${timeoutMs / 1000} s`, 'TimeoutError');
+    const deadline = setTimeout(() => this.#cancel(timeout()), Math.min(timeoutMs, maxTimerMs));
+    this.#steps = this.#runSteps().catch(resultOfThrown);
+    const result = await Promise.race([this.#steps, this.#leftBehind.promise]);
+    clearTimeout(deadline);
+    const closed = await this.#close(this.#judge(result));
+    for (const timer of this.#timers) clearTimeout(timer);
+    return closed;
+  }
+
+  /** Resolves when the reconciler's own code has ended. */
+  async returned(): Promise<void> {
+    await this.#steps;
+  }
+
+  /** A forced stop. The status is still stored, if that is quick and this process still leads. */
+  abort(reason: unknown): void {
+    this.#stopped = true;
+    this.#cancel(reason);
+    this.#timers.push(setTimeout(() => this.#closing.abort(reason), lastWriteMs).unref());
+  }
+
+  #cancel(reason: unknown): void {
+    this.#work.abort(reason);
+    this.#timers.push(setTimeout(() => this.#leftBehind.resolve(undefined), unwindMs));
+  }
+
+  async #runSteps(): Promise<Result> {
+    const { pass } = this;
+    const { precondition, finalizer, reconcile } = this.#with.options;
+    this.#with.assertLeading();
+    const early = await precondition?.(pass.object, pass);
+    if (early) return resultOfReturned('precondition', early);
+    pass.signal.throwIfAborted();
+    if (finalizer && pass.object.metadata.deletionTimestamp) return this.#finalize(finalizer);
+    if (finalizer && !pass.object.metadata.finalizers?.includes(finalizer.name)) {
+      await this.#editFinalizers((names) => [...names, finalizer.name]);
+    }
+    return resultOfReturned('reconcile', await reconcile(pass.object, pass));
+  }
+
+  async #finalize({ name, finalize }: NonNullable<ControllerOptions<T>['finalizer']>): Promise<Result> {
+    const { pass } = this;
+    const result = await Promise.try(finalize, pass.object, pass)
+      .then((outcome) => resultOfReturned('finalize', outcome))
+      .catch(resultOfThrown);
+    if (result.outcome?.state !== 'done' || this.#writer.overtaken) return result;
+    pass.signal.throwIfAborted();
+    // Once the finalizer is gone no pass comes again, so an object that others still hold gets its last status first.
+    if (pass.object.metadata.finalizers?.some((other) => other !== name)) {
+      this.#with.report(result.outcome, pass);
+      await this.#writer.storeStatus(pass.signal);
+    }
+    await this.#editFinalizers((names) => names.filter((other) => other !== name));
+    this.#released = true;
+    return result;
+  }
+
+  #editFinalizers(edit: (names: string[]) => string[]): Promise<T> {
+    const patchOf = ({ metadata }: T) => ({ metadata: { finalizers: edit(metadata.finalizers ?? []) } });
+    return this.#writer.update(patchOf, this.pass.signal);
+  }
+
+  #judge(result: Result | undefined): Result {
+    if (result && this.#released) return result;
+    if (this.#stopped) return { outcome: undefined };
+    if (!result || this.#work.signal.aborted) {
+      return { outcome: failed('ReconcileTimeout', messageOf(this.#work.signal.reason)), timedOut: true };
+    }
+    return this.#writer.overtaken ? { outcome: undefined } : result;
+  }
+
+  async #close(result: Result): Promise<Result> {
+    if (this.#released) return result;
+    let closed = result;
+    try {
+      if (result.outcome) this.#with.report(result.outcome, this.pass);
+    } catch (error) {
+      closed = { outcome: failed('ReconcileError', `report threw: ${messageOf(error)}`), error };
+    }
+    try {
+      await this.#writer.storeStatus(this.#closing.signal);
+      return closed;
+    } catch (error) {
+      if (this.#stopped) return closed;
+      const problem = `the status could not be stored: ${messageOf(error)}`;
+      const { outcome } = closed;
+      if (outcome?.state !== 'failed' && outcome?.state !== 'stalled')
+        return { outcome: failed('StatusNotStored', problem) };
+      return { ...closed, outcome: failed(outcome.reason, `${outcome.message}; ${problem}`, outcome) };
+    }
+  }
+}
+
+function resultOfReturned(step: string, outcome: Outcome | undefined): Result {
+  if (states.includes(outcome?.state)) return { outcome };
+  throw new TypeError(`${step} must return done(), waiting(), failed() or stalled()`);
+}
+
+function resultOfThrown(error: unknown): Result {
+  if (error instanceof OutcomeError) return { outcome: error.outcome };
+  return { outcome: failed('ReconcileError', messageOf(error)), error };
+}

@@ -1,0 +1,48 @@
+import { hash } from 'node:crypto';
+import type { Store } from '../cache/store.ts';
+import { keyOf, type KubeObject } from '../kinds/object.ts';
+import { maxTimerMs } from '../queue/timer.ts';
+
+export interface ResyncOptions<T> {
+  periodMs: number;
+  groupOf: ((object: T) => string) | undefined;
+  resync: (object: T) => void;
+}
+
+const maxSlots = 600;
+const minSlotMs = 20;
+
+/**
+ * Visits every object once a period. A group's place in the period comes from its name and the process's clock, so
+ * it is the same in every controller. Returns a function that stops the visits.
+ */
+export function scheduleResyncs<T extends KubeObject>(store: Store<T>, options: ResyncOptions<T>): () => void {
+  const { periodMs, groupOf, resync } = options;
+  if (!(periodMs > 0 && Number.isFinite(periodMs))) return () => {};
+  const slots = Math.min(maxSlots, Math.ceil(periodMs / minSlotMs));
+  const slotMs = periodMs / slots;
+  const inSlot = store.index((object) => {
+    const digest = hash('sha1', groupOrKey(object, groupOf));
+    return [String(Number.parseInt(digest.slice(0, 8), 16) % slots)];
+  });
+  const currentTick = () => Math.floor(performance.now() / slotMs);
+  const untilNextTick = () => Math.min(Math.ceil(slotMs - (performance.now() % slotMs)), maxTimerMs);
+  let visited = currentTick();
+  const visit = () => {
+    const tick = currentTick();
+    // A stalled process catches up on the slots that it missed, each at most once.
+    for (visited = Math.max(visited, tick - slots); visited < tick;) inSlot(String(++visited % slots)).forEach(resync);
+    timer = setTimeout(visit, untilNextTick());
+  };
+  let timer = setTimeout(visit, untilNextTick());
+  return () => clearTimeout(timer);
+}
+
+function groupOrKey<T extends KubeObject>(object: T, groupOf: ((object: T) => string) | undefined): string {
+  try {
+    return groupOf?.(object) ?? keyOf(object.metadata);
+  } catch {
+    // An object too malformed to group still needs its resyncs.
+    return keyOf(object.metadata);
+  }
+}

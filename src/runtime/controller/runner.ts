@@ -1,0 +1,258 @@
+import { SpanStatusCode, trace, type Span } from '@opentelemetry/api';
+import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
+import type { Cache, Change, Store } from '../cache/store.ts';
+import { messageOf } from '../client/api-error.ts';
+import type { Connection } from '../client/connection.ts';
+import { createClient } from '../client/rest-client.ts';
+import { unlessAborted } from '../client/transport.ts';
+import type { EventRecorder } from '../events/recorder.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { keyOf, refOf, type KubeObject, type ObjectRef } from '../kinds/object.ts';
+import { WorkQueue, type Cause, type Ending, type Work } from '../queue/index.ts';
+import { standardReport } from './conditions.ts';
+import type { Controller, ControllerOptions } from './definition.ts';
+import { Execution, type ExecutionDependencies, type Result } from './execution.ts';
+import { FailureJournal } from './failure-journal.ts';
+import { changesMoreThanStatus, ForeignChanges } from './foreign-changes.ts';
+import { ControllerMetrics } from './metrics.ts';
+import { scheduleResyncs } from './resync.ts';
+
+/** What a manager lends to each of its controllers. */
+export interface RunnerDependencies {
+  connection: Connection;
+  /** Must be on the same connection. */
+  cache: Cache;
+  events: EventRecorder;
+  log: Logger;
+  metrics: Registry;
+  /** 0 turns periodic resyncs off. */
+  syncPeriodMs: number;
+  /** Throws unless this process may write. */
+  assertLeading: () => void;
+}
+
+const tracer = trace.getTracer('capstan');
+const storeRetryMs = 1000;
+
+/** Runs one controller: turns changes into keys, and keys into passes. */
+export class ControllerRunner<T extends KubeObject> implements Controller {
+  readonly name: string;
+  readonly #with: ExecutionDependencies<T>;
+  readonly #store: Store<T>;
+  readonly #queue: WorkQueue;
+  readonly #metrics: ControllerMetrics;
+  readonly #journal = new FailureJournal();
+  readonly #concurrency: number;
+  readonly #syncPeriodMs: number;
+  /** Passes that hold a worker. */
+  readonly #working = new Set<Execution<T>>();
+  /** Those, and the ones whose reconciler ran on past its timeout, each with its end. */
+  readonly #unfinished = new Map<Execution<T>, Promise<void>>();
+  readonly #forced = new AbortController();
+  readonly #cleanups: (() => void)[] = [];
+  #state: 'new' | 'starting' | 'running' | 'stopped' = 'new';
+  #dispatchPending = false;
+
+  constructor(kind: Kind<T>, options: ControllerOptions<T>, dependencies: RunnerDependencies) {
+    const { connection, cache, events, metrics, assertLeading } = dependencies;
+    const { name = kind.kind.toLowerCase(), eventSource: source = `${name}-reconciler`, concurrency = 1 } = options;
+    checkLimits(name, options);
+    this.name = name;
+    this.#concurrency = concurrency;
+    this.#syncPeriodMs = dependencies.syncPeriodMs;
+    this.#store = cache.store(kind);
+    this.#with = {
+      kind,
+      options,
+      connection,
+      assertLeading,
+      client: createClient(connection, { beforeWrite: assertLeading }),
+      log: dependencies.log.child({ controller: name }),
+      changes: new ForeignChanges((change) => this.#objectChanged(change)),
+      report: options.report === false ? () => {} : (options.report ?? standardReport(kind)),
+      recordEvent: (object, type, reason, message) => {
+        if (!throws(assertLeading)) events.record(object, { source, type, reason, message });
+      },
+    };
+    this.#metrics = new ControllerMetrics(metrics, name, () => ({
+      concurrency,
+      depth: this.#queue.depth,
+      startTimes: Array.from(this.#unfinished.keys(), (execution) => execution.startedAt),
+    }));
+    const onDue = () => {
+      this.#metrics.added();
+      this.#dispatchSoon();
+    };
+    this.#queue = new WorkQueue({ coalesceMs: options.coalesceMs, onDue });
+  }
+
+  trigger(ref: ObjectRef, { urgent = false }: { urgent?: boolean } = {}): void {
+    this.#enqueue(ref, urgent ? 'urgent' : 'trigger');
+  }
+
+  /** Queues every cached object as a resync, and begins passes, as soon as the controller's stores are filled. */
+  start(): void {
+    if (this.#state !== 'new') return;
+    this.#state = 'starting';
+    void this.#startWhenSynced();
+  }
+
+  /** Starts no more passes, and waits for the running ones. After `abort` it does not wait for one that ignores its signal. */
+  async drain(): Promise<void> {
+    this.#stop();
+    await Promise.all(this.#unfinished.values());
+  }
+
+  /** Starts no more passes, and aborts the signals of the running ones. */
+  abort(reason: unknown = new DOMException('the controller is stopping', 'AbortError')): void {
+    this.#stop();
+    for (const execution of this.#working) execution.abort(reason);
+    this.#forced.abort(reason);
+  }
+
+  #stop(): void {
+    this.#state = 'stopped';
+    for (const cleanup of this.#cleanups.splice(0)) cleanup();
+    this.#queue.close();
+  }
+
+  async #startWhenSynced(): Promise<void> {
+    const { kind, options, changes, log } = this.#with;
+    const { watches = [], resyncGroup: groupOf } = options;
+    try {
+      await Promise.all([this.#store.synced(), ...watches.map(({ store }) => store.synced())]);
+    } catch (error) {
+      if (this.#state === 'stopped') return;
+      log.error({ error: messageOf(error) }, 'The controller cannot start yet');
+      setTimeout(() => void this.#startWhenSynced(), storeRetryMs).unref();
+      return;
+    }
+    if (this.#state === 'stopped') return;
+    this.#state = 'running';
+    const resync = (object: T) => this.#queue.add(keyOf(object.metadata), 'resync');
+    this.#cleanups.push(
+      this.#store.subscribe((change) => changes.observe(change)),
+      ...watches.map(({ store, targetsOf }) =>
+        store.subscribe((change) => targetsOf(change, kind).forEach((ref) => this.#enqueue(ref, 'change'))),
+      ),
+      scheduleResyncs(this.#store, { periodMs: this.#syncPeriodMs, groupOf, resync }),
+    );
+    this.#store.list().forEach(resync);
+    this.#dispatchSoon();
+  }
+
+  #enqueue(ref: ObjectRef, cause: Cause): void {
+    // The owner of a namespaced object may be cluster-scoped.
+    this.#queue.add(this.#with.kind.namespaced ? keyOf(ref) : ref.name, cause);
+  }
+
+  #objectChanged(change: Change<T>): void {
+    const { previous, current } = change;
+    if (current) {
+      const deletionBegan = current.metadata.deletionTimestamp && !previous?.metadata.deletionTimestamp;
+      if (deletionBegan) this.#enqueue(current.metadata, 'urgent');
+      else if (this.#passesFilter(change)) this.#enqueue(current.metadata, 'change');
+    } else if (previous) {
+      this.#queue.forget(keyOf(previous.metadata));
+      this.#journal.forget(previous);
+    }
+  }
+
+  #passesFilter(change: Change<T>): boolean {
+    try {
+      return (this.#with.options.filter ?? changesMoreThanStatus)(change);
+    } catch (error) {
+      this.#with.log.error({ error: messageOf(error) }, 'The filter threw, so the change counts');
+      return true;
+    }
+  }
+
+  /** Going through the event loop lets a burst of changes merge, and keeps a long resync from starving the Lease. */
+  #dispatchSoon(): void {
+    if (this.#dispatchPending || this.#state !== 'running') return;
+    this.#dispatchPending = true;
+    setImmediate(() => {
+      this.#dispatchPending = false;
+      while (this.#state === 'running' && this.#working.size < this.#concurrency) {
+        const work = this.#queue.take();
+        if (!work) return;
+        this.#begin(work);
+      }
+    });
+  }
+
+  #begin({ key, isResync, waitedMs }: Work): void {
+    this.#metrics.taken(waitedMs);
+    const object = this.#store.get(refOf(key));
+    if (!object || !this.#isOurs(object)) return this.#queue.end(key, { state: 'waiting' });
+    const execution = new Execution(object, isResync, this.#with);
+    this.#working.add(execution);
+    const attributes = { controller: this.name, 'k8s.object.kind': object.kind, 'k8s.object.key': key };
+    const ended = tracer.startActiveSpan(`Reconcile ${this.name}`, { root: true, attributes }, (span) =>
+      this.#see(execution, span),
+    );
+    const released = ended.then((ending) => {
+      this.#unfinished.delete(execution);
+      this.#queue.end(key, ending);
+    });
+    this.#unfinished.set(execution, released);
+  }
+
+  /** Without our finalizer, a deleting object has nothing of ours to clean up and must be given nothing new. */
+  #isOurs({ metadata }: T): boolean {
+    const { finalizer } = this.#with.options;
+    return !metadata.deletionTimestamp || (!!finalizer && !!metadata.finalizers?.includes(finalizer.name));
+  }
+
+  /** Sees a pass through to the moment when its key may run again. */
+  async #see(execution: Execution<T>, span: Span): Promise<Ending> {
+    const result = await execution.run();
+    const { pass } = execution;
+    this.#metrics.ended(result, performance.now() - execution.startedAt);
+    this.#journal.note(pass, result);
+    if (this.#store.get(pass.object.metadata)?.metadata.uid !== pass.object.metadata.uid)
+      this.#journal.forget(pass.object);
+    endSpan(span, result);
+    this.#working.delete(execution);
+    this.#dispatchSoon();
+    // A reconciler that ignores its timeout gives up its worker, but keeps its key.
+    if (result.timedOut) await unlessAborted(execution.returned(), this.#forced.signal).catch(() => {});
+    return endingOf(result, pass.object);
+  }
+}
+
+function endingOf({ outcome }: Result, object: KubeObject): Ending {
+  if (!outcome) return { state: 'interrupted' };
+  const { state, requeueAfterMs } = outcome;
+  if (state === 'failed' || state === 'waiting') return { state, requeueAfterMs };
+  // No step of a deletion waits for the coalescing window.
+  return { state: object.metadata.deletionTimestamp ? 'waiting' : 'finished', requeueAfterMs };
+}
+
+function endSpan(span: Span, { outcome }: Result): void {
+  span.setAttribute('outcome', outcome?.state ?? 'interrupted');
+  if (outcome?.state === 'failed' || outcome?.state === 'stalled') {
+    span.setStatus({ code: SpanStatusCode.ERROR, message: outcome.reason });
+  }
+  span.end();
+}
+
+function checkLimits(name: string, limits: { concurrency?: number; timeoutMs?: number; coalesceMs?: number }): void {
+  const { concurrency = 1, timeoutMs = 1, coalesceMs = 0 } = limits;
+  const problem =
+    (!(Number.isInteger(concurrency) && concurrency > 0) &&
+      `concurrency must be a whole number above 0, not ${concurrency}`) ||
+    (!(timeoutMs > 0) && `timeoutMs must be above 0, not ${timeoutMs}`) ||
+    (!(Number.isFinite(coalesceMs) && coalesceMs >= 0) && `coalesceMs must be 0 or more, not ${coalesceMs}`);
+  if (problem) throw new RangeError(`controller ${name}: ${problem}`);
+}
+
+function throws(check: () => void): boolean {
+  try {
+    check();
+    return false;
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,80 @@
+import { LRUCache } from 'lru-cache';
+import type { Manifest } from '../client/client.ts';
+import type { KubeObject } from '../kinds/object.ts';
+import type { Event, EventReport } from './event.ts';
+
+const remembered = 4096;
+const burst = 100;
+const refillMs = 300_000;
+const foldFrom = 10;
+const foldWithinMs = 600_000;
+const maxMessageLength = 16_384;
+
+/** An Event and its repeats. The correlator moves `event` on; the writer notes whether the server has it. */
+export interface Series {
+  readonly event: Manifest<Event>;
+  stored: boolean;
+}
+
+/** Decides what a report becomes, by client-go's rules: a new Event, a higher count on an old one, or nothing. */
+export class Correlator {
+  readonly #buckets = new LRUCache<string, { tokens: number; at: number }>({ max: remembered });
+  readonly #similar = new LRUCache<string, { messages: Set<string>; at: number }>({ max: remembered });
+  readonly #series = new LRUCache<string, Series>({ max: remembered });
+  #lastStamp = 0n;
+
+  /** Returns the series to write, or nothing when the spam filter drops the report. */
+  correlate(object: KubeObject, report: EventReport): Series | undefined {
+    const { namespace, name, uid } = object.metadata;
+    const subject = JSON.stringify([report.source, object.apiVersion, object.kind, namespace, name, uid]);
+    const topic = JSON.stringify([subject, report.type, report.reason]);
+    const message = report.message.slice(0, maxMessageLength).toWellFormed();
+    const folded = this.#folds(topic, message);
+    const key = folded ? topic : `${topic}:${message}`;
+    const now = new Date().toISOString().replace(/\.\d+/, '');
+    const series = this.#series.get(key) ?? { event: this.#firstEvent(object, report, now), stored: false };
+    this.#series.set(key, series);
+    series.event.count++;
+    series.event.lastTimestamp = now;
+    series.event.message = folded ? `(combined from similar events): ${message}` : message;
+    return this.#takeToken(subject) ? series : undefined;
+  }
+
+  #folds(topic: string, message: string): boolean {
+    const at = performance.now();
+    const recent = this.#similar.get(topic);
+    const messages = recent && at - recent.at <= foldWithinMs ? recent.messages : new Set<string>();
+    this.#similar.set(topic, { messages, at });
+    if (messages.add(message).size < foldFrom) return false;
+    messages.delete(messages.values().next().value ?? '');
+    return true;
+  }
+
+  #takeToken(subject: string): boolean {
+    const at = performance.now();
+    const bucket = this.#buckets.get(subject) ?? { tokens: burst, at };
+    const tokens = Math.min(burst, bucket.tokens + (at - bucket.at) / refillMs);
+    this.#buckets.set(subject, { tokens: tokens >= 1 ? tokens - 1 : tokens, at });
+    return tokens >= 1;
+  }
+
+  #firstEvent({ apiVersion, kind, metadata }: KubeObject, report: EventReport, now: string): Manifest<Event> {
+    const { name, namespace, uid, resourceVersion } = metadata;
+    const nanoseconds = BigInt(Date.now()) * 1_000_000n;
+    this.#lastStamp = nanoseconds > this.#lastStamp ? nanoseconds : this.#lastStamp + 1n;
+    // The stamp must fit in a name of 253 characters.
+    const stem = name.slice(0, 236).replace(/[.-]+$/, '');
+    return {
+      metadata: { name: `${stem}.${this.#lastStamp.toString(16)}`, namespace: namespace || 'default' },
+      involvedObject: { apiVersion, kind, name, namespace, uid, resourceVersion },
+      source: { component: report.source },
+      reportingComponent: report.source,
+      type: report.type,
+      reason: report.reason,
+      message: '',
+      count: 0,
+      firstTimestamp: now,
+      lastTimestamp: now,
+    };
+  }
+}

@@ -1,0 +1,1 @@
+export { WorkQueue, type Cause, type Ending, type Work, type WorkQueueOptions } from './work-queue.ts';

@@ -1,0 +1,198 @@
+import { Lane } from './lane.ts';
+import { maxTimerMs } from './timer.ts';
+
+/**
+ * Why a key is added, weakest first. A resync or a trigger waits for the coalescing window and for back-off; a change
+ * may be the fix, so it waits only for the window; an urgent one waits for neither.
+ */
+const causes = ['resync', 'trigger', 'change', 'urgent'] as const;
+export type Cause = (typeof causes)[number];
+
+/** How work on a key ended. */
+export interface Ending {
+  /** `finished` starts the coalescing window, `failed` backs off, and `interrupted` runs again at once. */
+  readonly state: 'finished' | 'waiting' | 'failed' | 'interrupted';
+  readonly requeueAfterMs?: number | undefined;
+}
+
+export interface Work {
+  readonly key: string;
+  /** Nothing but resyncs merged into it. */
+  readonly isResync: boolean;
+  /** How long it was due before it was taken. */
+  readonly waitedMs: number;
+}
+
+export interface WorkQueueOptions {
+  coalesceMs?: number | undefined;
+  /** Called whenever a key becomes due. */
+  onDue: () => void;
+}
+
+interface Entry {
+  readonly key: string;
+  state: 'idle' | 'delayed' | 'due' | 'running';
+  dueAt: number;
+  timer: NodeJS.Timeout | undefined;
+  /** Something other than a resync wants the next run. */
+  asked: boolean;
+  /** The strongest cause that came during the run. */
+  addedMeanwhile: Cause | undefined;
+  forgottenMeanwhile: boolean;
+  failures: number;
+  retryAt: number;
+  windowEndsAt: number;
+}
+
+const firstRetryMs = 5;
+const maxRetryMs = 1_000_000;
+/** While both lanes hold keys, a resync gets a turn after this many others. */
+const turnsBeforeResync = 4;
+
+/** Merges requests by key, and never hands out a key that is being worked on. It holds any number of keys. */
+export class WorkQueue {
+  readonly #entries = new Map<string, Entry>();
+  readonly #asked = new Lane<Entry>();
+  readonly #resyncs = new Lane<Entry>();
+  readonly #coalesceMs: number;
+  readonly #onDue: () => void;
+  #turns = 0;
+  #closed = false;
+
+  constructor({ coalesceMs = 0, onDue }: WorkQueueOptions) {
+    this.#coalesceMs = coalesceMs;
+    this.#onDue = onDue;
+  }
+
+  /** The keys that are due, by lane. */
+  get depth(): { asked: number; resyncs: number } {
+    return { asked: this.#asked.size, resyncs: this.#resyncs.size };
+  }
+
+  /** The keys that anything is remembered about. */
+  get size(): number {
+    return this.#entries.size;
+  }
+
+  add(key: string, cause: Cause): void {
+    if (this.#closed) return;
+    const entry = this.#entries.get(key) ?? this.#newEntry(key);
+    if (entry.state === 'running') {
+      if (causes.indexOf(cause) >= causes.indexOf(entry.addedMeanwhile ?? 'resync')) entry.addedMeanwhile = cause;
+      return;
+    }
+    entry.asked ||= cause !== 'resync';
+    const notBefore = cause === 'change' ? entry.windowEndsAt : Math.max(entry.windowEndsAt, entry.retryAt);
+    this.#schedule(entry, cause === 'urgent' ? 0 : notBefore);
+  }
+
+  /** The next key that is due. Each must be given back with `end`. */
+  take(): Work | undefined {
+    const resyncsTurn = this.#asked.size === 0 || (this.#resyncs.size > 0 && this.#turns >= turnsBeforeResync);
+    const entry = (resyncsTurn ? this.#resyncs : this.#asked).take();
+    if (!entry) return undefined;
+    this.#turns = resyncsTurn || this.#resyncs.size === 0 ? 0 : this.#turns + 1;
+    const work = { key: entry.key, isResync: !entry.asked, waitedMs: performance.now() - entry.dueAt };
+    entry.state = 'running';
+    entry.asked = false;
+    return work;
+  }
+
+  end(key: string, ending: Ending): void {
+    const entry = this.#entries.get(key);
+    if (entry?.state !== 'running') return;
+    const { addedMeanwhile, forgottenMeanwhile } = entry;
+    entry.state = 'idle';
+    entry.addedMeanwhile = undefined;
+    if (forgottenMeanwhile || this.#closed) this.#entries.delete(key);
+    else this.#planNext(entry, ending);
+    if (addedMeanwhile) this.add(key, addedMeanwhile);
+  }
+
+  /** Drops all that is known of a key, because its object is gone. A run in progress still excludes a second. */
+  forget(key: string): void {
+    const entry = this.#entries.get(key);
+    if (!entry) return;
+    if (entry.state === 'running') {
+      entry.forgottenMeanwhile = true;
+      entry.addedMeanwhile = undefined;
+      return;
+    }
+    clearTimeout(entry.timer);
+    this.#asked.delete(entry);
+    this.#resyncs.delete(entry);
+    this.#entries.delete(key);
+  }
+
+  /** Drops every key and timer, and takes no more. */
+  close(): void {
+    this.#closed = true;
+    for (const key of this.#entries.keys()) this.forget(key);
+  }
+
+  #planNext(entry: Entry, { state, requeueAfterMs }: Ending): void {
+    const now = performance.now();
+    const requeueAt =
+      requeueAfterMs !== undefined && Number.isFinite(requeueAfterMs) ? now + requeueAfterMs : undefined;
+    entry.windowEndsAt = state === 'finished' && this.#coalesceMs > 0 ? now + this.#coalesceMs : 0;
+    entry.retryAt = 0;
+    if (state === 'failed') {
+      entry.retryAt = Math.max(now + Math.min(firstRetryMs * 2 ** entry.failures++, maxRetryMs), requeueAt ?? 0);
+    } else if (state !== 'interrupted') {
+      entry.failures = 0;
+    }
+    const nextAt = state === 'failed' || state === 'interrupted' ? entry.retryAt : requeueAt;
+    if (nextAt !== undefined) {
+      entry.asked = true;
+      this.#schedule(entry, Math.max(nextAt, entry.windowEndsAt));
+    } else if (entry.windowEndsAt === 0) {
+      this.#entries.delete(entry.key);
+    }
+  }
+
+  /** The soonest request wins. */
+  #schedule(entry: Entry, at: number): void {
+    if (entry.state === 'due') return this.#enterLane(entry);
+    if (entry.state === 'delayed' && entry.dueAt <= at) return;
+    this.#wait(entry, at);
+  }
+
+  #wait(entry: Entry, at: number): void {
+    const now = performance.now();
+    clearTimeout(entry.timer);
+    entry.dueAt = Math.max(at, now);
+    if (at > now) {
+      entry.state = 'delayed';
+      // Timers may fire a little early, so the time is checked again.
+      entry.timer = setTimeout(() => this.#wait(entry, at), Math.min(Math.ceil(at - now), maxTimerMs));
+      return;
+    }
+    entry.state = 'due';
+    entry.timer = undefined;
+    this.#enterLane(entry);
+    this.#onDue();
+  }
+
+  #enterLane(entry: Entry): void {
+    if (!entry.asked) return this.#resyncs.add(entry);
+    this.#resyncs.delete(entry);
+    this.#asked.add(entry);
+  }
+
+  #newEntry(key: string): Entry {
+    const entry: Entry = {
+      key,
+      state: 'idle',
+      dueAt: 0,
+      timer: undefined,
+      asked: false,
+      addedMeanwhile: undefined,
+      forgottenMeanwhile: false,
+      failures: 0,
+      retryAt: 0,
+      windowEndsAt: 0,
+    };
+    this.#entries.set(key, entry);
+    return entry;
+  }
+}
