@@ -28,7 +28,10 @@ async function bundle(): Promise<void> {
 }
 
 async function compileLibrary(): Promise<void> {
-  const tsc = spawn(join(root, 'node_modules/.bin/tsc'), ['-p', 'tsconfig.build.json'], { cwd: root, stdio: 'inherit' });
+  const tsc = spawn(join(root, 'node_modules/.bin/tsc'), ['-p', 'tsconfig.build.json'], {
+    cwd: root,
+    stdio: 'inherit',
+  });
   const [code] = (await once(tsc, 'exit')) as [number | null];
   if (code !== 0) throw new Error('tsc could not write dist/lib');
 }

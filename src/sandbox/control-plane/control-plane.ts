@@ -25,6 +25,8 @@ export interface ControlPlaneOptions {
 export interface ControlPlane extends ControlPlaneAccess, AsyncDisposable {
   /** Resolves if one of its programs ends unasked. */
   readonly crashed: Promise<Error>;
+  /** Starts kube-controller-manager now. It collects garbage of later CRDs only after up to 30 s, so install them first. */
+  startControllerManager(this: void): Promise<void>;
   /** Kills the API server, awaits `whileDown`, and starts it again on the same port and data. */
   restartApiServer(this: void, whileDown?: () => unknown): Promise<void>;
   stop(this: void): Promise<void>;
@@ -40,8 +42,7 @@ export interface ControlPlane extends ControlPlaneAccess, AsyncDisposable {
  * await controlPlane.kubectl(['apply', '-f', '-'], { input: widget });
  */
 export async function startControlPlane(options: ControlPlaneOptions = {}): Promise<ControlPlane> {
-  const optional: Program[] = options.controllerManager ? ['kube-controller-manager'] : [];
-  await installPrograms(['etcd', 'kube-apiserver', 'kubectl', ...optional]);
+  await installPrograms(['etcd', 'kube-apiserver', 'kubectl']);
   const dir = options.dir ? resolve(options.dir) : await mkdtemp(join(tmpdir(), 'capstan-'));
   const address = await writeCredentials(dir);
   const dataDir = join(dir, 'etcd-data');
@@ -72,6 +73,11 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     return child;
   }
 
+  async function startControllerManager(): Promise<void> {
+    await installPrograms(['kube-controller-manager']);
+    run('kube-controller-manager', controllerManagerFlags(address));
+  }
+
   async function stop(): Promise<void> {
     await Promise.all([...children].map(kill));
     await rm(options.dir ? dataDir : dir, { recursive: true, force: true });
@@ -81,10 +87,11 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
     const etcd = run('etcd', etcdFlags(address.etcdUrl, `http://127.0.0.1:${await freePort()}`, dataDir));
     await etcd.ready(async () => (await fetch(`${address.etcdUrl}/health`)).ok, options.signal);
     let apiServer = await startApiServer();
-    if (options.controllerManager) run('kube-controller-manager', controllerManagerFlags(address));
+    if (options.controllerManager) await startControllerManager();
     return {
       ...attachControlPlane(address),
       crashed: crash.promise,
+      startControllerManager,
       async restartApiServer(whileDown) {
         await kill(apiServer);
         try {

@@ -1,0 +1,62 @@
+import './loopback-guard.ts';
+import { once } from 'node:events';
+import { dirname, join, relative } from 'node:path';
+import { interruption } from './interruption.ts';
+import { packagePath } from './package-root.ts';
+import { startSandbox, type Sandbox, type SandboxOptions } from './sandbox.ts';
+
+/** Runs a sandbox until a signal ends it. */
+export async function runDev(options: SandboxOptions): Promise<void> {
+  const signal = interruption();
+  const interrupted = once(signal, 'abort').then(() => undefined);
+  console.log('Starting a sandbox: a real Kubernetes API, simulated Azure and a stand-in for Cluster API...');
+  await using sandbox = await startSandbox({ ...options, signal })
+    .catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    })
+    .then((started) => started ?? undefined);
+  if (!sandbox) return;
+
+  console.log(hintsFor(sandbox));
+  void sandbox.manager?.ended.then(({ message }) => {
+    if (!signal.aborted)
+      console.error(`${message}\nThe sandbox keeps running. sandbox.json says how to start a manager.`);
+  });
+  const crash = await Promise.race([interrupted, sandbox.controlPlane.crashed]);
+  if (crash) throw crash;
+  console.log('Stopping the sandbox.');
+}
+
+function hintsFor({ info, controlPlane }: Sandbox): string {
+  const manager = info.managerPid
+    ? `  Manager's log     ${shown(info.managerLog)}\n  Metrics           ${info.metricsUrl ? `${info.metricsUrl}/metrics` : 'off'}`
+    : '  Manager           not started; run managerCommand with managerEnv, from the file below';
+  return `
+The sandbox is ready. Azure is simulated: nothing here reaches a subscription.
+
+In another terminal:
+
+  export KUBECONFIG=${quoted(info.kubeconfig)}
+  export PATH=${quoted(dirname(info.kubectl))}:"$PATH"
+  kubectl apply -f ${quoted(shown(packagePath('examples/clusters/demo.yaml')))}
+  kubectl get clusters,machines,azuremachines
+
+To see what the simulator holds:
+
+  curl --cacert ${quoted(shown(info.caFile))} --oauth2-bearer ${quoted(info.armToken)} ${info.armUrl}/_sim/resources
+
+${manager}
+  For scripts       ${shown(join(controlPlane.dir, 'sandbox.json'))}
+
+Press Ctrl-C to stop. Nothing is kept.`;
+}
+
+/** The shorter form of a path, for someone in the same folder. */
+function shown(path: string): string {
+  const near = relative('', path);
+  return near.startsWith('..') ? path : near;
+}
+
+function quoted(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

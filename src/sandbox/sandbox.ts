@@ -1,0 +1,118 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Child } from './child.ts';
+import { startControlPlane, type ControlPlane } from './control-plane/control-plane.ts';
+import { kubeconfigFor } from './control-plane/kubeconfig.ts';
+import { claimFolder } from './folder.ts';
+import { callJson } from './https.ts';
+import {
+  launchManager,
+  MANAGER_ACCOUNT,
+  prepareLaunch,
+  type LaunchOptions,
+  type ManagerLaunch,
+} from './manager-launch.ts';
+import { packagePath } from './package-root.ts';
+import { startAzureSimulator } from './simulator/index.ts';
+import { startStandIn, type CoreVersions } from './stand-in/index.ts';
+import { until } from './until.ts';
+
+export type AzureLatency = 'instant' | 'fast' | 'real';
+type AzureSimulator = Awaited<ReturnType<typeof startAzureSimulator>>;
+
+export interface SandboxOptions extends LaunchOptions {
+  /** For credentials, logs and `sandbox.json`. Default: a temporary folder that `stop` removes. */
+  dir?: string | undefined;
+  /** Default: `fast`. */
+  azureLatency?: AzureLatency | undefined;
+  /** False prepares everything for a manager and starts none. Default: true. */
+  manager?: boolean | undefined;
+  /** False serves Cluster API's kinds and leaves their objects alone. Default: true. */
+  standIn?: boolean | undefined;
+  /** Default: both. */
+  coreVersions?: CoreVersions | undefined;
+  /** Gives up starting. */
+  signal?: AbortSignal | undefined;
+}
+
+/** The contents of `sandbox.json`. Scripts outside the project rely on these keys. */
+export interface SandboxInfo extends ManagerLaunch {
+  readonly kubeconfig: string;
+  readonly kubectl: string;
+  readonly armUrl: string;
+  readonly armToken: string;
+  readonly caFile: string;
+  readonly managerPid: number | null;
+}
+
+export interface Sandbox extends AsyncDisposable {
+  readonly info: SandboxInfo;
+  readonly controlPlane: ControlPlane;
+  readonly simulator: AzureSimulator;
+  /** The sandbox does not restart it. */
+  readonly manager: Child | undefined;
+  stop(this: void): Promise<void>;
+}
+
+/** Starts a real control plane, the Azure simulator, the Cluster API stand-in and a manager, all on loopback. */
+export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
+  const { signal } = options;
+  await using starting = new AsyncDisposableStack();
+  const dir = options.dir ? resolve(options.dir) : await mkdtemp(join(tmpdir(), 'capstan-sandbox-'));
+  if (!options.dir) starting.defer(() => rm(dir, { recursive: true, force: true }));
+  starting.defer(await claimFolder(dir));
+
+  const controlPlane = starting.use(await startControlPlane({ dir, signal }));
+  const simulator = await startSimulator(controlPlane, options.azureLatency ?? 'fast');
+  starting.defer(() => simulator.close());
+
+  const namespace = { apiVersion: 'v1', kind: 'Namespace', metadata: { name: MANAGER_ACCOUNT.namespace } };
+  await controlPlane.install([namespace, packagePath('config/rbac')]);
+  const launch = await prepareLaunch(controlPlane, simulator, options);
+  const shipped = ['config/crd/bases', 'config/webhook/manifests.yaml'].map((path) => packagePath(path));
+  await controlPlane.install(
+    shipped.filter((path) => existsSync(path)),
+    { webhookUrl: launch.webhookUrl },
+  );
+
+  const { coreVersions, standIn: controllers } = options;
+  const standIn = await startStandIn({ controlPlane, fleet: simulator, coreVersions, controllers });
+  starting.defer(() => standIn.stop());
+  await controlPlane.startControllerManager();
+  await untilRolesAreAggregated(controlPlane, signal);
+
+  const manager = options.manager === false ? undefined : await launchManager(launch, signal);
+  starting.defer(() => manager?.stop('SIGTERM'));
+
+  const info: SandboxInfo = {
+    kubeconfig: controlPlane.kubeconfig,
+    kubectl: controlPlane.kubectlPath,
+    armUrl: simulator.url,
+    armToken: simulator.token,
+    caFile: controlPlane.caFile,
+    managerPid: manager?.pid ?? null,
+    ...launch,
+  };
+  // Scripts wait for this file to exist, so it must never be seen half written.
+  await writeFile(join(dir, 'sandbox.json.part'), `${JSON.stringify(info, null, 2)}\n`, { mode: 0o600 });
+  await rename(join(dir, 'sandbox.json.part'), join(dir, 'sandbox.json'));
+
+  const running = starting.move();
+  const stop = (): Promise<void> => running.disposeAsync();
+  return { info, controlPlane, simulator, manager, stop, [Symbol.asyncDispose]: stop };
+}
+
+async function startSimulator(controlPlane: ControlPlane, latency: AzureLatency): Promise<AzureSimulator> {
+  const read = (name: string) => readFile(join(controlPlane.certDir, name), 'utf8');
+  const tls = { key: await read('tls.key'), cert: await read('tls.crt') };
+  return startAzureSimulator({ tls, latency, workloadKubeconfig: kubeconfigFor(controlPlane) });
+}
+
+function untilRolesAreAggregated(controlPlane: ControlPlane, signal: AbortSignal | undefined): Promise<void> {
+  const path = '/apis/rbac.authorization.k8s.io/v1/clusterroles/capz-manager-role';
+  const hasRules = async () =>
+    Boolean(((await callJson(controlPlane, path)).body as { rules?: unknown[] }).rules?.length);
+  return until("kube-controller-manager has filled the manager's role", hasRules, { signal });
+}

@@ -1,0 +1,26 @@
+// Bootstrap data here boots nothing. It carries, through the VM's custom data, what the VM's Node needs to know.
+
+export interface BootstrapFacts {
+  readonly namespace: string | undefined;
+  readonly cluster: string;
+  readonly kubeletVersion: string | undefined;
+  readonly token: string;
+}
+
+const marker = '# capstan-sandbox: ';
+
+export function bootstrapDataOf(facts: BootstrapFacts): string {
+  return `#cloud-config\n${marker}${JSON.stringify(facts)}\n`;
+}
+
+/** None for custom data, in base64, that the stand-in did not write. */
+export function factsOf(customData: string | undefined): BootstrapFacts | undefined {
+  const lines = Buffer.from(customData ?? '', 'base64')
+    .toString()
+    .split('\n');
+  try {
+    return JSON.parse(lines.find((line) => line.startsWith(marker))?.slice(marker.length) ?? '') as BootstrapFacts;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,50 @@
+import { CONTROL_PLANE_LABEL } from '../../api/cluster-api/index.ts';
+import { Secret, waiting } from '../../runtime/index.ts';
+import { isComplete } from './cluster.ts';
+import type { KubeadmControlPlane } from './kinds.ts';
+import type { MachineGroups, Recipe } from './machine-group.ts';
+import { labelValueOf } from './names.ts';
+import { writeSecret } from './secrets.ts';
+import { current, setStatus, type World } from './world.ts';
+
+/** `workloadKubeconfig` goes into each cluster's `<name>-kubeconfig` Secret. */
+export function controlKubeadmControlPlanes(world: World, groups: MachineGroups, workloadKubeconfig: string): void {
+  const secrets = world.manager.cache.metadata(Secret);
+  world.controller(world.kinds.KubeadmControlPlane, {
+    watches: groups.watches(world.kinds.KubeadmControlPlane, recipeOf),
+    async reconcile(controlPlane, cluster, pass) {
+      const { spec, status, metadata } = cluster;
+      if (!status?.initialization?.infrastructureProvisioned || !isComplete(spec?.controlPlaneEndpoint)) {
+        return waiting('WaitingForInfrastructure', 'The Cluster has no infrastructure or endpoint yet.');
+      }
+      const kubeconfig = { namespace: metadata.namespace, name: `${metadata.name}-kubeconfig` };
+      if (!secrets.get(kubeconfig)) await writeSecret(pass, kubeconfig.name, { value: workloadKubeconfig });
+      if (groups.machinesOf(controlPlane).some((machine) => machine.status?.nodeRef)) {
+        setStatus(pass, { initialization: { controlPlaneInitialized: true } });
+      }
+      const outcome = await groups.converge(recipeOf(controlPlane), cluster, pass);
+      if (outcome.state === 'done') setStatus(pass, { version: controlPlane.spec?.version });
+      return outcome;
+    },
+    finalizer: {
+      name: 'kubeadm.controlplane.cluster.x-k8s.io',
+      finalize: (controlPlane, pass) => groups.finalize(controlPlane, pass),
+    },
+  });
+}
+
+function recipeOf(controlPlane: KubeadmControlPlane): Recipe {
+  const { version, machineTemplate, kubeadmConfigSpec = {} } = current(controlPlane).spec ?? {};
+  const labels = {
+    ...machineTemplate?.metadata?.labels,
+    [CONTROL_PLANE_LABEL]: '',
+    [`${CONTROL_PLANE_LABEL}-name`]: labelValueOf(controlPlane.metadata.name),
+  };
+  return {
+    spec: { version, infrastructureRef: machineTemplate?.spec?.infrastructureRef },
+    kubeadmConfigSpec,
+    metadata: { ...machineTemplate?.metadata, labels },
+    namePrefix: controlPlane.metadata.name,
+    isControlPlane: true,
+  };
+}

@@ -1,0 +1,32 @@
+import { DEPLOYMENT_NAME_LABEL, SET_NAME_LABEL } from '../../api/cluster-api/index.ts';
+import { joinCluster } from './cluster.ts';
+import type { MachineDeployment } from './kinds.ts';
+import { hashOf, type MachineGroups, type Recipe } from './machine-group.ts';
+import { labelValueOf } from './names.ts';
+import { current, type World } from './world.ts';
+
+/** A deployment owns its Machines directly. They are named and labelled as if a MachineSet stood between. */
+export function controlMachineDeployments(world: World, groups: MachineGroups): void {
+  world.controller(world.kinds.MachineDeployment, {
+    watches: groups.watches(world.kinds.MachineDeployment, recipeOf),
+    async reconcile(deployment, cluster, pass) {
+      await joinCluster(cluster, pass);
+      return groups.converge(recipeOf(deployment), cluster, pass);
+    },
+    finalizer: {
+      name: 'cluster.x-k8s.io/machinedeployment',
+      finalize: (deployment, pass) => groups.finalize(deployment, pass),
+    },
+  });
+}
+
+function recipeOf(deployment: MachineDeployment): Recipe {
+  const { spec = {}, metadata } = current(deployment).spec?.template ?? {};
+  const setName = `${deployment.metadata.name}-${hashOf({ spec })}`;
+  const labels = {
+    ...metadata?.labels,
+    [DEPLOYMENT_NAME_LABEL]: labelValueOf(deployment.metadata.name),
+    [SET_NAME_LABEL]: labelValueOf(setName),
+  };
+  return { spec, metadata: { ...metadata, labels }, namePrefix: setName, isControlPlane: false };
+}

@@ -1,0 +1,179 @@
+// What a KubeadmControlPlane and a MachineDeployment have in common: a number of Machines made from one template.
+import { randomInt } from 'node:crypto';
+import {
+  CLONED_FROM_GROUP_KIND_ANNOTATION,
+  CLONED_FROM_NAME_ANNOTATION,
+  CLUSTER_NAME_LABEL,
+  DELETE_MACHINE_ANNOTATION,
+  type CoreReference,
+} from '../../api/cluster-api/index.ts';
+import {
+  controllerReference,
+  done,
+  owned,
+  waiting,
+  type Client,
+  type Kind,
+  type KubeObject,
+  type ObjectMeta,
+  type Outcome,
+  type Pass,
+  type Watch,
+} from '../../runtime/index.ts';
+import { removeAll } from './cluster.ts';
+import { convert } from './conversion.ts';
+import type { Cluster, CoreObject, Machine, MachineSpec, ReplicaCounts, TemplateMetadata } from './kinds.ts';
+import { MACHINE_FINALIZER } from './machine.ts';
+import { digestOf } from './names.ts';
+import { plainReference } from './providers.ts';
+import { nextStep } from './rollout.ts';
+import { isReady, setStatus, type World } from './world.ts';
+
+const TEMPLATE_HASH_LABEL = 'machine-template-hash';
+
+export type Group = CoreObject<{ replicas?: number }, ReplicaCounts>;
+
+/** What a group's Machines are made from. */
+export interface Recipe {
+  /** Its references name templates. */
+  readonly spec: MachineSpec;
+  /** Stands in for a bootstrap template. */
+  readonly kubeadmConfigSpec?: object;
+  readonly metadata: TemplateMetadata;
+  readonly namePrefix: string;
+  /** A control plane changes one Machine at a time, and spreads over failure domains. */
+  readonly isControlPlane: boolean;
+}
+
+export function hashOf({ spec, kubeadmConfigSpec }: Pick<Recipe, 'spec' | 'kubeadmConfigSpec'>): string {
+  return digestOf(JSON.stringify([spec, kubeadmConfigSpec]), 5);
+}
+
+export class MachineGroups {
+  readonly #world: World;
+  readonly #machinesOwnedBy: (uid: string) => readonly Machine[];
+
+  constructor(world: World) {
+    this.#world = world;
+    this.#machinesOwnedBy = world.manager.cache
+      .store(world.kinds.Machine)
+      .index(({ metadata }) => metadata.ownerReferences?.map(({ uid }) => uid) ?? []);
+  }
+
+  /** Oldest first. */
+  machinesOf(group: KubeObject): Machine[] {
+    const orderOf = ({ metadata }: Machine): string => `${metadata.creationTimestamp}/${metadata.name}`;
+    return this.#machinesOwnedBy(group.metadata.uid ?? '').toSorted((a, b) => orderOf(a).localeCompare(orderOf(b)));
+  }
+
+  watches<T extends Group>(kind: Kind<T>, recipeOf: (group: T) => Recipe): Watch[] {
+    const { manager, kinds, providers } = this.#world;
+    return [owned(manager.cache.store(kinds.Machine)), ...providers.watches(kind, (to) => templatesOf(recipeOf(to)))];
+  }
+
+  /** Takes the group one step towards its replica count and recipe, and reports its counts. */
+  async converge(recipe: Recipe, cluster: Cluster, pass: Pass<Group>): Promise<Outcome> {
+    const { client, object: group } = pass;
+    const hash = hashOf(recipe);
+    const members = this.machinesOf(group).map((machine) => ({
+      metadata: machine.metadata,
+      isReady: isReady(machine),
+      isUpToDate: machine.metadata.labels?.[TEMPLATE_HASH_LABEL] === hash,
+      isDeleting: machine.metadata.deletionTimestamp !== undefined,
+      isMarked: machine.metadata.annotations?.[DELETE_MACHINE_ANNOTATION] !== undefined,
+    }));
+    const replicas = group.spec?.replicas ?? 1;
+    const counts = {
+      replicas: members.length,
+      readyReplicas: members.filter((member) => member.isReady).length,
+      upToDateReplicas: members.filter((member) => member.isUpToDate).length,
+    };
+    const isDone = Object.values(counts).every((count) => count === replicas);
+    setStatus(pass, { ...counts, phase: isDone ? 'Running' : members.length > replicas ? 'ScalingDown' : 'ScalingUp' });
+
+    for (const template of templatesOf(recipe)) await this.#world.providers.adopt(client, cluster, template, cluster);
+    if (cluster.metadata.deletionTimestamp) return waiting('ClusterDeleting', 'Its Cluster is being deleted.');
+    const { create, remove } = nextStep(members, replicas, recipe.isControlPlane);
+    for (const { metadata } of remove) await client.delete(this.#world.kinds.Machine, metadata);
+    for (let made = 0; made < create; made++) await this.#createMachine(client, group, recipe, cluster);
+    if (isDone) return done();
+    return waiting(
+      'Scaling',
+      `${counts.readyReplicas} ready and ${counts.upToDateReplicas} up to date of ${replicas}.`,
+    );
+  }
+
+  async finalize(group: Group, { client }: Pass<Group>): Promise<Outcome> {
+    const isGone = await removeAll(client, this.#world.kinds.Machine, this.machinesOf(group));
+    return isGone ? done() : waiting('Deleting', 'Its Machines are being deleted.');
+  }
+
+  async #createMachine(client: Client, group: Group, recipe: Recipe, cluster: Cluster): Promise<void> {
+    const { kinds, version } = this.#world;
+    const name = `${recipe.namePrefix.slice(0, 57)}-${randomSuffix()}`;
+    const metadata = {
+      name,
+      namespace: group.metadata.namespace,
+      labels: { ...recipe.metadata.labels, [CLUSTER_NAME_LABEL]: cluster.metadata.name },
+      annotations: recipe.metadata.annotations,
+      ownerReferences: [plainReference(group)],
+    };
+    const infrastructureRef = await this.#clone(client, group, recipe.spec.infrastructureRef, metadata);
+    const bootstrap = { ...recipe.spec.bootstrap };
+    if (bootstrap.configRef) bootstrap.configRef = await this.#clone(client, group, bootstrap.configRef, metadata);
+    if (recipe.kubeadmConfigSpec) {
+      await client.create(kinds.KubeadmConfig, { metadata, spec: recipe.kubeadmConfigSpec });
+      bootstrap.configRef = { apiGroup: kinds.KubeadmConfig.group, kind: kinds.KubeadmConfig.kind, name };
+    }
+    const failureDomain = recipe.isControlPlane ? this.#emptiestDomain(group, recipe, cluster) : undefined;
+    await client.create(
+      kinds.Machine,
+      convert<Machine>(
+        {
+          apiVersion: `${kinds.Machine.group}/v1beta2`,
+          kind: kinds.Machine.kind,
+          metadata: {
+            ...metadata,
+            labels: { ...metadata.labels, [TEMPLATE_HASH_LABEL]: hashOf(recipe) },
+            ownerReferences: [controllerReference(group)],
+            finalizers: [MACHINE_FINALIZER],
+          },
+          spec: { failureDomain, ...recipe.spec, clusterName: cluster.metadata.name, infrastructureRef, bootstrap },
+        },
+        version,
+      ),
+    );
+  }
+
+  async #clone(client: Client, group: Group, from: CoreReference | undefined, metadata: ObjectMeta) {
+    const { providers } = this.#world;
+    const template = providers.require(group, from);
+    const { metadata: inherited, spec = {} } = template.spec?.template ?? {};
+    const reference = { apiGroup: from?.apiGroup, kind: template.kind.replace(/Template$/, ''), name: metadata.name };
+    const annotations = {
+      ...inherited?.annotations,
+      ...metadata.annotations,
+      [CLONED_FROM_NAME_ANNOTATION]: template.metadata.name,
+      [CLONED_FROM_GROUP_KIND_ANNOTATION]: `${template.kind}.${from?.apiGroup}`,
+    };
+    const labels = { ...inherited?.labels, ...metadata.labels };
+    await client.create(providers.kindOf(reference), { metadata: { ...metadata, labels, annotations }, spec });
+    return reference;
+  }
+
+  #emptiestDomain(group: Group, recipe: Recipe, cluster: Cluster): string | undefined {
+    const staying = this.machinesOf(group).filter((m) => m.metadata.labels?.[TEMPLATE_HASH_LABEL] === hashOf(recipe));
+    const usersOf = (domain: string): number => staying.filter(({ spec }) => spec?.failureDomain === domain).length;
+    const domains = cluster.status?.failureDomains?.filter((domain) => domain.controlPlane) ?? [];
+    return domains.map(({ name }) => name).sort((a, b) => usersOf(a) - usersOf(b))[0];
+  }
+}
+
+function templatesOf({ spec }: Recipe): CoreReference[] {
+  return [spec.infrastructureRef, spec.bootstrap?.configRef].filter((reference) => reference !== undefined);
+}
+
+function randomSuffix(): string {
+  const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
+  return Array.from({ length: 5 }, () => alphabet[randomInt(alphabet.length)]).join('');
+}

@@ -1,0 +1,126 @@
+import { CLUSTER_NAME_LABEL, POOL_NAME_LABEL } from '../../api/cluster-api/index.ts';
+import {
+  controllerReference,
+  done,
+  mapped,
+  Node,
+  owned,
+  waiting,
+  type Client,
+  type KubeObject,
+  type Outcome,
+  type Pass,
+} from '../../runtime/index.ts';
+import { joinCluster } from './cluster.ts';
+import { convert } from './conversion.ts';
+import type { Cluster, Machine, MachinePool } from './kinds.ts';
+import { dataSecretNameOf, MACHINE_FINALIZER } from './machine.ts';
+import { labelValueOf } from './names.ts';
+import type { ProviderObject } from './providers.ts';
+import { current, isNodeReady, setStatus, type World } from './world.ts';
+
+function labelsOf(pool: MachinePool): Record<string, string> {
+  return { [CLUSTER_NAME_LABEL]: pool.spec?.clusterName ?? '', [POOL_NAME_LABEL]: labelValueOf(pool.metadata.name) };
+}
+
+function poolKeyOf({ metadata }: KubeObject, labels = metadata.labels): string {
+  return `${metadata.namespace}/${labels?.[CLUSTER_NAME_LABEL]}/${labels?.[POOL_NAME_LABEL]}`;
+}
+
+export function controlMachinePools(world: World): void {
+  const { kinds, providers, manager } = world;
+  const machines = manager.cache.store(kinds.Machine);
+  const poolsByKey = manager.cache.store(kinds.MachinePool).index((pool) => [poolKeyOf(pool, labelsOf(pool))]);
+  const instancesByKind = new Map(
+    providers.stores.map((store) => [store.kind.kind, store.index((object) => [poolKeyOf(object)])]),
+  );
+
+  async function reconcile(pool: MachinePool, cluster: Cluster, pass: Pass<MachinePool>): Promise<Outcome> {
+    await joinCluster(cluster, pass);
+    if (!pool.status?.phase) setStatus(pass, { phase: 'Pending' });
+    const { bootstrap, infrastructureRef } = pool.spec?.template?.spec ?? {};
+    const infrastructure = await providers.adopt(pass.client, pool, infrastructureRef, cluster);
+    const config = bootstrap?.configRef && (await providers.adopt(pass.client, pool, bootstrap.configRef, cluster));
+
+    const dataSecretName = dataSecretNameOf(config) ?? bootstrap?.dataSecretName;
+    if (dataSecretName === undefined) return waiting('WaitingForBootstrapData', 'The bootstrap data is not written.');
+    await pass.update({ spec: { template: { spec: { bootstrap: { dataSecretName } } } } });
+    await createMachines(pass.client, pool, infrastructure);
+
+    const { ready = false, replicas = 0 } = infrastructure.status ?? {};
+    setStatus(pass, { initialization: { bootstrapDataSecretCreated: true, infrastructureProvisioned: ready } });
+    if (!ready) {
+      setStatus(pass, { phase: 'Provisioning' });
+      return waiting('WaitingForInfrastructure', `The ${infrastructure.kind} is not ready.`);
+    }
+    const providerIDList = infrastructure.spec?.providerIDList ?? [];
+    if (providerIDList.length === 0 && replicas > 0) return waiting('WaitingForProviderIDs', 'The list is empty.');
+    return followInstances(pass, providerIDList, replicas);
+  }
+
+  async function followInstances(pass: Pass<MachinePool>, ids: string[], replicas: number): Promise<Outcome> {
+    const { providerIDList: before = [], replicas: desired = 1 } = pass.object.spec ?? {};
+    const retired = before.filter((id) => !ids.includes(id)).flatMap(world.nodesWithProviderID);
+    for (const node of retired) await pass.client.delete(Node, node.metadata);
+    if (ids.length > 0 || before.length > 0) await pass.update({ spec: { providerIDList: ids } });
+
+    const nodes = ids.flatMap(world.nodesWithProviderID);
+    const readyReplicas = nodes.filter(isNodeReady).length;
+    const isDone = readyReplicas === desired && replicas === desired;
+    const phase = isDone ? 'Running' : replicas > desired ? 'ScalingDown' : 'ScalingUp';
+    setStatus(pass, { replicas, readyReplicas, phase, nodeRefs: nodes.map(({ metadata: { name } }) => ({ name })) });
+    return isDone ? done() : waiting('Scaling', `${readyReplicas} of ${desired} Nodes are ready.`);
+  }
+
+  /** The provider makes an object for each instance, and each gets a Machine of its name. */
+  async function createMachines(client: Client, pool: MachinePool, infrastructure: ProviderObject): Promise<void> {
+    const kind = infrastructure.status?.infrastructureMachineKind ?? '';
+    const { version, infrastructureRef } = pool.spec?.template?.spec ?? {};
+    for (const { metadata } of instancesByKind.get(kind)?.(poolKeyOf(pool, labelsOf(pool))) ?? []) {
+      if (machines.get(metadata)) continue;
+      const { name, namespace } = metadata;
+      const machine: Machine = {
+        apiVersion: pool.apiVersion,
+        kind: kinds.Machine.kind,
+        metadata: {
+          name,
+          namespace,
+          labels: labelsOf(pool),
+          ownerReferences: [controllerReference(convert(pool, world.version))],
+          finalizers: [MACHINE_FINALIZER],
+        },
+        spec: {
+          clusterName: pool.spec?.clusterName,
+          version,
+          bootstrap: { dataSecretName: '' },
+          infrastructureRef: { apiGroup: infrastructureRef?.apiGroup, kind, name },
+        },
+      };
+      await client.create(kinds.Machine, convert(machine, world.version));
+    }
+  }
+
+  /** Its Machines go after it, by garbage collection. */
+  async function finalize(pool: MachinePool, { client }: Pass<MachinePool>): Promise<Outcome> {
+    const gone = await Promise.all(referencesOf(pool).map((reference) => providers.remove(client, pool, reference)));
+    return gone.includes(false) ? waiting('Deleting', 'Its infrastructure is being deleted.') : done();
+  }
+
+  world.controller(kinds.MachinePool, {
+    reconcile,
+    finalizer: { name: 'machinepool.cluster.x-k8s.io', finalize },
+    watches: [
+      owned(machines, (change) => !change.current),
+      world.watchNodes(kinds.MachinePool, ({ spec }) => spec?.providerIDList ?? []),
+      ...providers.watches(kinds.MachinePool, referencesOf),
+      ...providers.stores.map((store) =>
+        mapped(store, (instance) => poolsByKey(poolKeyOf(instance)).map(({ metadata }) => metadata)),
+      ),
+    ],
+  });
+}
+
+function referencesOf(pool: MachinePool) {
+  const spec = current(pool).spec?.template?.spec;
+  return [spec?.bootstrap?.configRef, spec?.infrastructureRef];
+}

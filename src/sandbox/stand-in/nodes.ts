@@ -1,0 +1,103 @@
+// Plays the kubelet and the cloud node controller of every simulated VM.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Node } from '../../runtime/index.ts';
+import { factsOf, type BootstrapFacts } from './bootstrap-data.ts';
+import { digestOf, HOLD_NODES_ANNOTATION } from './names.ts';
+import type { World } from './world.ts';
+
+export interface Instance {
+  /** Its ARM ID. */
+  readonly id: string;
+  readonly computerName: string;
+  readonly zone?: string | undefined;
+  readonly tags: Readonly<Record<string, string>>;
+  readonly running: boolean;
+  /** Base64. */
+  readonly customData?: string | undefined;
+}
+
+/** The VMs and scale set instances that Nodes are made for. */
+export interface Fleet {
+  instances(): readonly Instance[];
+  onChange(listener: () => void): unknown;
+}
+
+/**
+ * Registers a Node when its VM first runs, and deletes it with the VM. In between it writes only when the VM stops or
+ * starts, so a Node that a test has deleted or made NotReady stays so.
+ */
+export function runNodes({ manager, kinds }: World, fleet: Fleet): void {
+  const { client, cache, log } = manager;
+  const clusters = cache.store(kinds.Cluster);
+  const registered = new Map<string, { name: string; ready: boolean; facts: BootstrapFacts | undefined }>();
+
+  function isHeld(facts: BootstrapFacts | undefined): boolean {
+    const cluster = facts && clusters.get({ namespace: facts.namespace, name: facts.cluster });
+    return cluster?.metadata.annotations?.[HOLD_NODES_ANNOTATION] !== undefined;
+  }
+
+  async function follow(instance: Instance): Promise<void> {
+    const known = registered.get(instance.id);
+    if (!known && !instance.running) return;
+    const facts = known ? known.facts : factsOf(instance.customData);
+    const ready = instance.running && (known?.ready || !isHeld(facts));
+    if (known?.ready === ready) return;
+    const node = nodeOf(instance, facts, ready);
+    await client.apply(Node, node);
+    if (known) await client.patch(Node, node.metadata, { status: node.status }, { subresource: 'status' });
+    registered.set(instance.id, { name: node.metadata.name, ready, facts });
+  }
+
+  async function sync(): Promise<void> {
+    const instances = fleet.instances();
+    const ids = new Set(instances.map(({ id }) => id));
+    for (const [id, { name }] of registered) {
+      if (ids.has(id)) continue;
+      await client.delete(Node, { name });
+      registered.delete(id);
+    }
+    for (const instance of instances) await follow(instance);
+  }
+
+  manager.whileLeading(async (signal) => {
+    let change = Promise.withResolvers<void>();
+    const wake = (): void => change.resolve();
+    fleet.onChange(wake);
+    clusters.subscribe(wake);
+    signal.addEventListener('abort', wake);
+    while (!signal.aborted) {
+      change = Promise.withResolvers();
+      try {
+        await sync();
+        await change.promise;
+        // Changes come in bursts, and each sync looks at the whole fleet.
+        await sleep(20);
+      } catch (error) {
+        log.error({ err: error }, 'could not bring Nodes up to date');
+        await sleep(500);
+      }
+    }
+  });
+}
+
+function nodeOf({ id, computerName, tags }: Instance, facts: BootstrapFacts | undefined, ready: boolean): Node {
+  // All clusters share one API server, where computer names alone would collide.
+  const host = computerName
+    .toLowerCase()
+    .replaceAll(/[^a-z0-9]+/g, '-')
+    .slice(0, 54);
+  const name = `${host}-${digestOf(id.toLowerCase(), 8)}`.replace(/^-+/, '');
+  const providerID = `azure://${id.replace(/(?<=\/resourceGroups\/)[^/]+/i, (group) => group.toLowerCase())}`;
+  const aksVersion = tags['aks-managed-orchestrator']?.replace('Kubernetes:', 'v');
+  const condition = ready ? { status: 'True', reason: 'KubeletReady' } : { status: 'False', reason: 'KubeletNotReady' };
+  return {
+    apiVersion: 'v1',
+    kind: 'Node',
+    metadata: { name, labels: { 'kubernetes.io/hostname': name } },
+    spec: { providerID },
+    status: {
+      conditions: [{ type: 'Ready', ...condition }],
+      nodeInfo: { kubeletVersion: facts?.kubeletVersion ?? aksVersion },
+    },
+  };
+}

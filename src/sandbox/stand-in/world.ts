@@ -1,0 +1,132 @@
+import { CLUSTER_NAME_LABEL, isPaused, type CoreVersion } from '../../api/cluster-api/index.ts';
+import {
+  mapped,
+  Node,
+  waiting,
+  type ControllerOptions,
+  type Kind,
+  type KubeObject,
+  type Manager,
+  type Outcome,
+  type Pass,
+  type Watch,
+} from '../../runtime/index.ts';
+import { convert, versionOf } from './conversion.ts';
+import { standInKinds, type Cluster, type CoreObject, type StandInKinds } from './kinds.ts';
+import type { Providers } from './providers.ts';
+
+/** An object in its v1beta2 shape. */
+export function current<T extends KubeObject>(object: T): T {
+  return convert(object, 'v1beta2');
+}
+
+export function clusterNameOf({ kind, metadata, spec }: CoreObject): string {
+  return kind === 'Cluster' ? metadata.name : (spec?.clusterName ?? metadata.labels?.[CLUSTER_NAME_LABEL] ?? '');
+}
+
+/** Sets fields of the pass's status, given in their v1beta2 shape. */
+export function setStatus<T extends CoreObject>(pass: Pass<T>, fields: NonNullable<T['status']>): void {
+  const version = versionOf(pass.object);
+  const object = current({ ...pass.object, status: pass.status });
+  Object.assign(pass.status, convert({ ...object, status: { ...object.status, ...fields } }, version).status);
+}
+
+export function isReady(object: CoreObject): boolean {
+  return current(object).status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+export function isNodeReady(node: Node | undefined): boolean {
+  return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+export interface CoreController<T extends CoreObject> extends Pick<ControllerOptions<T>, 'watches' | 'finalizer'> {
+  reconcile: (object: T, cluster: Cluster, pass: Pass<T>) => Promise<Outcome>;
+}
+
+/** What the stand-in's controllers share: the cached objects, and the opening and closing of every pass. */
+export class World {
+  readonly manager: Manager;
+  readonly providers: Providers;
+  /** The version that is stored, and so read and written. */
+  readonly version: CoreVersion;
+  readonly kinds: StandInKinds;
+  readonly nodesWithProviderID: (providerID: string) => readonly Node[];
+
+  constructor(manager: Manager, providers: Providers, version: CoreVersion) {
+    this.manager = manager;
+    this.providers = providers;
+    this.version = version;
+    this.kinds = standInKinds(version);
+    this.nodesWithProviderID = manager.cache.store(Node).index(providerIDsOf);
+  }
+
+  clusterOf(object: CoreObject): Cluster | undefined {
+    const ref = { namespace: object.metadata.namespace, name: clusterNameOf(object) };
+    const cluster = this.manager.cache.store(this.kinds.Cluster).get(ref);
+    return cluster && current(cluster);
+  }
+
+  /** Returns a look-up of a cluster's objects of one kind. */
+  membersOf<T extends CoreObject>(kind: Kind<T>): (cluster: KubeObject) => readonly T[] {
+    const index = this.manager.cache.store(kind).index((member) => [clusterKeyOf(member)]);
+    return (cluster) => index(clusterKeyOf(cluster));
+  }
+
+  /** A change of a Node brings a pass over the objects that name its provider ID. */
+  watchNodes<T extends CoreObject>(kind: Kind<T>, idsOf: (object: T) => readonly string[]): Watch {
+    const index = this.manager.cache.store(kind).index(idsOf);
+    return mapped(this.manager.cache.store(Node), (node) =>
+      providerIDsOf(node).flatMap((id) => index(id).map(({ metadata }) => metadata)),
+    );
+  }
+
+  /** Registers a controller that is given v1beta2 shapes, waits for its Cluster and leaves paused objects alone. */
+  controller<T extends CoreObject>(kind: Kind<T>, { reconcile, finalizer, watches = [] }: CoreController<T>): void {
+    const members = this.membersOf(kind);
+    const clusters = mapped(this.manager.cache.store(this.kinds.Cluster), (cluster) =>
+      members(cluster).map(({ metadata }) => metadata),
+    );
+    const isOnHold = (object: T): boolean => isPaused(object, this.clusterOf(object));
+    this.manager.controller(kind, {
+      concurrency: 10,
+      watches: kind.kind === 'Cluster' ? watches : [...watches, clusters],
+      precondition: (object) => (isOnHold(object) ? waiting('Paused', 'It is paused.') : undefined),
+      reconcile: (object, pass) => {
+        const cluster = this.clusterOf(object);
+        if (!cluster) return waiting('WaitingForCluster', `There is no Cluster "${clusterNameOf(object)}".`);
+        return reconcile(current(object), cluster, pass);
+      },
+      finalizer: finalizer && {
+        name: finalizer.name,
+        finalize(object, pass) {
+          setStatus<CoreObject>(pass, { phase: 'Deleting' });
+          return finalizer.finalize(current(object), pass);
+        },
+      },
+      report: (outcome, pass) => isOnHold(pass.object) || reportReady(outcome, pass),
+    });
+  }
+}
+
+function clusterKeyOf(object: CoreObject): string {
+  return `${object.metadata.namespace}/${clusterNameOf(object)}`;
+}
+
+function providerIDsOf(node: Node): string[] {
+  return node.spec?.providerID ? [node.spec.providerID] : [];
+}
+
+function reportReady(outcome: Outcome, pass: Pass<CoreObject>): void {
+  const { reason, message } = outcome.state === 'done' ? { reason: 'Ready', message: '' } : outcome;
+  const status = outcome.state === 'done' ? 'True' : 'False';
+  const conditions = current(pass.object).status?.conditions ?? [];
+  const unchanged = conditions.find((condition) => condition.type === 'Ready' && condition.status === status);
+  const lastTransitionTime = unchanged?.lastTransitionTime ?? new Date().toISOString().replace(/\.\d+/, '');
+  setStatus(pass, {
+    observedGeneration: pass.object.metadata.generation,
+    conditions: [
+      { type: 'Ready', status, reason, message, lastTransitionTime },
+      ...conditions.filter(({ type }) => type !== 'Ready'),
+    ],
+  });
+}
