@@ -1,0 +1,152 @@
+// Decides, from one read, what a wanted resource needs. It updates the record and writes nothing.
+import type { Arm, ArmResource } from '../client/arm.ts';
+import { ArmError } from '../client/errors.ts';
+import type { JsonObject } from '../json.ts';
+import type { Observed, Ownership, Wanted } from './blueprint.ts';
+import { compare, intendedFields, labelsOf } from './compare.ts';
+import { keyOfPath } from './fields.ts';
+import { fingerprint } from './fingerprint.ts';
+import { provisioningOf } from './observe.ts';
+import { sendCreate, sendUpdate, type Request } from './requests.ts';
+import type { Finding, Run, Sighting, Write } from './run.ts';
+
+/** A write that is due. `prepare` records the intention, once the write is certain to be tried. */
+export interface Due extends Write {
+  readonly body: JsonObject;
+  readonly live: ArmResource | undefined;
+  readonly differences?: readonly string[];
+  readonly prepare?: () => void;
+}
+
+export interface Assessment {
+  readonly run: Run;
+  readonly resource: Wanted;
+  readonly dependency: Observed['dependency'];
+  /** The user asked for another try. */
+  readonly isRefresh: boolean;
+}
+
+export function claimMessage(ownership: Ownership): string {
+  return 'holder' in ownership
+    ? `belongs to ${ownership.holder}, so it is left alone. Choose another name or resource group`
+    : "already exists without this cluster's ownership tag, so it is left alone. Choose another name, or delete it";
+}
+
+export function assess(assessment: Assessment, sighting: Sighting): Due | Finding {
+  const { run, resource, dependency } = assessment;
+  const { live, parent, ownership } = sighting;
+  if (ownership.state === 'rival') return { state: 'blocked', message: claimMessage(ownership) };
+  if (live && ownership.state !== 'ours') return assessBorrowed(assessment, live, ownership);
+
+  const wanted = typeof resource.body === 'function' ? resource.body({ dependency, parent, live }) : resource.body;
+  const request = { resource, wanted, owner: resource.owner ?? run.blueprint.owner, call: run.call };
+  return live ? assessOurs(assessment, request, live) : assessAbsent(run, request, sighting);
+}
+
+function assessBorrowed({ run, resource }: Assessment, live: ArmResource, ownership: Ownership): Finding {
+  if (resource.borrows !== 'any' && resource.borrows !== ownership.state) {
+    return { state: 'blocked', message: claimMessage(ownership) };
+  }
+  run.record.delete(resource.id);
+  const isInFlux = ['creating', 'deleting'].includes(provisioningOf(live));
+  return {
+    state: isInFlux ? 'busy' : 'settled',
+    live,
+    borrowed: true,
+    retryAfterMs: isInFlux ? run.shared.retryMs : undefined,
+  };
+}
+
+function inputsOf({ inputs }: Wanted): string | undefined {
+  return inputs === undefined ? undefined : fingerprint(inputs);
+}
+
+function assessAbsent(run: Run, request: Request, { parentIsOurs }: Sighting): Due | Finding {
+  const { resource, wanted } = request;
+  const { id, type } = resource;
+  const entry = run.record.get(id);
+  if (entry?.satisfied) return { state: 'settled' };
+  if (resource.mayCreate === false) return { state: 'missing', message: 'no longer exists' };
+  if (entry?.confirmed && run.options.driftPolicy === 'report') {
+    return { state: 'missing', message: 'no longer exists, and the drift policy is to report that only' };
+  }
+
+  // Where Azure itself will hold the proof, the record does not: taking a tag off a parent then frees its children too.
+  const created = type.tagged === false && !run.proves(resource, wanted, { created: false, parentIsOurs });
+  const intention = { id, created, inputs: inputsOf(resource), fields: intendedFields(type, wanted) };
+  const send = async (arm: Arm): ReturnType<Write['send']> => {
+    try {
+      return await sendCreate(arm, request);
+    } catch (error) {
+      if (!(error instanceof ArmError) || error.verdict === 'transient') throw error;
+      // The refusal is certain, so whatever appears under this name later is not ours.
+      const satisfied = type.satisfiedBy?.includes(error.code) ?? false;
+      run.record.set({ ...intention, created: created && (entry?.created ?? false), satisfied });
+      if (satisfied) return { body: undefined, operation: undefined };
+      throw error;
+    }
+  };
+  return {
+    change: { action: 'create', id, fields: [], cause: entry?.confirmed ? 'drift' : 'spec' },
+    body: wanted,
+    live: undefined,
+    carried: () => true,
+    prepare: () => run.record.set(intention),
+    send,
+  };
+}
+
+function assessOurs({ run, isRefresh }: Assessment, request: Request, live: ArmResource): Due | Finding {
+  const { resource, wanted } = request;
+  const { id, type } = resource;
+  const entry = run.record.get(id);
+  const provisioning = provisioningOf(live);
+  const busy: Finding = {
+    state: 'busy',
+    action: entry?.confirmed ? 'update' : 'create',
+    live,
+    retryAfterMs: run.shared.retryMs,
+  };
+  const isUnfinished = provisioning === 'creating' || (provisioning === 'updating' && !entry?.confirmed);
+  if (isUnfinished || provisioning === 'deleting') return busy;
+
+  const inputs = inputsOf(resource);
+  const repairDrift = run.options.driftPolicy !== 'report';
+  const { fields, toSet, toRemove, drifted, reported } = compare({
+    type,
+    wanted,
+    live: type.fromWire?.(live) ?? live,
+    recorded: entry?.fields,
+    specChanged: entry !== undefined && (entry.specChanged === true || entry.inputs !== inputs),
+    repairDrift,
+    justWritten: run.writer && run.shared.tracker.takeSuccess(id),
+  });
+  run.record.set({ id, confirmed: true, created: entry?.created, inputs, fields });
+
+  const differences = labelsOf(reported);
+  const changed = [...toSet, ...toRemove];
+  const isFailed = provisioning === 'failed';
+  const retries = isRefresh || (resource.retryFailed !== false && repairDrift);
+  if (changed.length === 0 && !isFailed) return { state: 'settled', live, differences };
+  if (changed.length === 0 && !retries)
+    return { state: 'failed', action: 'update', live, differences, error: failureOf(run, live) };
+  if (provisioning === 'updating') return { ...busy, differences };
+
+  const keys = new Set(changed.map(keyOfPath));
+  const cause = drifted.length > 0 ? 'drift' : changed.length > 0 ? 'spec' : 'failure';
+  return {
+    change: { action: 'update', id, fields: labelsOf(changed), cause },
+    body: wanted,
+    live,
+    differences,
+    carried: (key) => keys.has(key),
+    send: (arm) => sendUpdate(arm, request, live, { toSet, toRemove, isFailed: isFailed && retries }),
+  };
+}
+
+function failureOf(run: Run, live: ArmResource): ArmError {
+  const detail = 'Azure reports it in the Failed state; its activity log has the cause';
+  return (
+    run.shared.setbacks.lastError(live.id) ?? new ArmError({ verdict: 'terminal', code: 'ProvisioningFailed', detail })
+  );
+}

@@ -1,0 +1,91 @@
+// Brings one wanted resource to where its blueprint wants it, as far as one pass can.
+import { sameId } from '../resource-id.ts';
+import { assess, claimMessage, type Assessment, type Due } from './assess.ts';
+import type { Implied, Wanted } from './blueprint.ts';
+import { observe, provisioningOf } from './observe.ts';
+import type { ResourceReport } from './report.ts';
+import type { Finding, Run } from './run.ts';
+
+function isDue(step: Due | Finding): step is Due {
+  return 'send' in step;
+}
+
+/** A dependency that exists can be referred to even while an update of it keeps failing. */
+function isUsable({ state, live }: ResourceReport): boolean {
+  if (state === 'failed') return live !== undefined && provisioningOf(live) === 'succeeded';
+  return state === 'settled' || state === 'planned';
+}
+
+export async function converge(
+  run: Run,
+  resource: Wanted,
+  dependencies: readonly ResourceReport[],
+  isRefresh: boolean,
+): Promise<Finding> {
+  const { readAlone } = resource;
+  const running = await run.operationOn(resource);
+  if (running) {
+    // What depends on an existing resource is still compared while that is being updated.
+    const { arm } = run.options;
+    const live =
+      arm && running.action === 'update' ? await observe(arm, resource, { ...run.call, readAlone }) : undefined;
+    return { state: 'busy', action: running.action, live };
+  }
+  const obstacles = dependencies.filter((dependency) => !isUsable(dependency));
+  if (obstacles.some(({ live }) => !live)) return { state: 'pending' };
+
+  const assessment: Assessment = {
+    run,
+    resource,
+    isRefresh,
+    dependency: (id) => dependencies.find((dependency) => sameId(dependency.id, id))?.live,
+  };
+  const look = async (fresh: boolean): Promise<Due | Finding> =>
+    assess(assessment, await run.sight(resource, { fresh, readAlone }));
+
+  let step = await look(isRefresh);
+  // These verdicts stop work or alarm people, so they never rest on the cache or a list. Nor does a plan's create.
+  const needsProof = isDue(step) ? !run.writer : step.state === 'missing' || step.state === 'blocked';
+  if (needsProof && !isRefresh) step = await look(true);
+  if (!isDue(step)) return noted(run, resource, step);
+
+  const { live, differences, change } = step;
+  const due = { live, differences, action: change.action, fields: change.fields };
+  if (obstacles.length > 0) return { ...due, state: 'pending' };
+  if (!run.writer) return { ...due, state: 'planned' };
+
+  const unfinished = await run.write(resource, { action: change.action, body: step.body }, async () => {
+    const certain = await look(true);
+    if (isDue(certain)) certain.prepare?.();
+    return certain;
+  });
+  if (unfinished?.error?.verdict === 'conflict' || unfinished?.error?.verdict === 'absent') {
+    // The refusal may mean that a dependency is no longer as the cache has it.
+    for (const { id } of dependencies) run.writer.arm.forget(id);
+  }
+  if (unfinished) return noted(run, resource, unfinished.state === 'settled' ? unfinished : { ...due, ...unfinished });
+
+  step = await look(false);
+  return isDue(step) ? { ...due, state: 'busy', retryAfterMs: run.shared.retryMs } : noted(run, resource, step);
+}
+
+function noted(run: Run, { id }: Wanted, finding: Finding): Finding {
+  if (run.writer && finding.state === 'settled') run.shared.setbacks.clear(id);
+  return finding;
+}
+
+/** Records an implied resource as ours, once it is attached to what is ours or known not to exist beforehand. */
+export async function claim(run: Run, resource: Implied): Promise<Finding> {
+  const { id, implied } = resource;
+  const isClaimed = run.record.get(id)?.created ?? false;
+  if (!isClaimed && implied === 'unknown') return { state: 'settled' };
+  if (!isClaimed && implied === 'upcoming') {
+    let sighting = await run.sight(resource, {});
+    if (sighting.live) sighting = await run.sight(resource, { fresh: true });
+    if (sighting.live && sighting.ownership.state !== 'ours') {
+      return { state: 'blocked', message: claimMessage(sighting.ownership) };
+    }
+  }
+  run.record.set({ id, created: true });
+  return implied === 'upcoming' && !run.writer ? { state: 'planned', action: 'create' } : { state: 'settled' };
+}

@@ -1,0 +1,130 @@
+import { LRUCache } from 'lru-cache';
+import type { ArmError } from '../client/errors.ts';
+import { idKey, isWithin, sameId } from '../resource-id.ts';
+import type { Blueprint, Target } from './blueprint.ts';
+import { claim, converge } from './converge.ts';
+import { walk } from './graph.ts';
+import { leftovers, noteRefresh, noteSpec } from './leftovers.ts';
+import { Locks } from './locks.ts';
+import { remove, type RemovalGuard } from './remove.ts';
+import { isFinished, type Report, type ResourceReport } from './report.ts';
+import { Run, type Finding, type PlanOptions, type RunOptions, type Shared } from './run.ts';
+import { Setbacks } from './setbacks.ts';
+import { Tracker } from './tracker.ts';
+
+export interface EngineOptions {
+  /** How often to look at what someone else is changing; the delays after failures scale with it. Default: 15 s. */
+  retryMs?: number | undefined;
+}
+
+export interface TeardownOptions extends RunOptions {
+  /** A resource that is certain to be deleted and to take all within it along, which is then not deleted one by one. */
+  coveredBy?: string | undefined;
+  guard?: RemovalGuard | undefined;
+}
+
+/**
+ * Turns blueprints into ARM calls. Share one across the process: it holds the locks and follows the operations.
+ * A run does what can be done without waiting, and may be cut at any point and repeated.
+ */
+export class Engine {
+  readonly #shared: Shared;
+  /** What fresh reads have already shown to be gone or not ours, by the subject being torn down. */
+  readonly #tornDown = new LRUCache<string, Map<string, Finding>>({ max: 20_000 });
+
+  constructor({ retryMs = 15_000 }: EngineOptions = {}) {
+    const setbacks = new Setbacks(retryMs);
+    this.#shared = { retryMs, setbacks, locks: new Locks(), tracker: new Tracker(setbacks) };
+  }
+
+  /** What `apply` would do, with no write to Azure or to the record. */
+  plan(blueprint: Blueprint, options: PlanOptions): Promise<Report> {
+    return this.#converge(new Run(this.#shared, blueprint, options));
+  }
+
+  /** Creates and updates what the blueprint wants, and deletes what left the spec. */
+  apply(blueprint: Blueprint, options: RunOptions): Promise<Report> {
+    this.#tornDown.delete(options.subject);
+    return this.#converge(new Run(this.#shared, blueprint, options, options));
+  }
+
+  /** Deletes all that is ours of the blueprint and the record, dependents first. */
+  async tearDown(blueprint: Blueprint, options: TeardownOptions): Promise<Report> {
+    const { subject, coveredBy, guard } = options;
+    const run = new Run(this.#shared, blueprint, options, options);
+    this.#takeRefresh(run);
+    for (const resource of blueprint.resources) {
+      // A blueprint can lose sight of a resource once its neighbours are gone, so all are recorded first.
+      const entry = run.record.get(resource.id) ?? { id: resource.id };
+      run.record.set({
+        ...entry,
+        created: entry.created || ('implied' in resource && resource.implied === 'attached'),
+      });
+    }
+    const extra = leftovers(run, () => true).map((target) => ({
+      ...target,
+      dependsOn: [
+        ...(target.dependsOn ?? []),
+        ...blueprint.resources.filter(({ id }) => isWithin(target.id, id)).map(({ id }) => id),
+      ],
+    }));
+
+    const finished = this.#tornDown.get(subject) ?? new Map<string, Finding>();
+    this.#tornDown.set(subject, finished);
+    const resources = await walk([...blueprint.resources, ...extra], 'delete', async (target: Target, dependents) => {
+      if (!dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
+      if (coveredBy && isWithin(target.id, coveredBy) && !sameId(target.id, coveredBy)) return { state: 'kept' };
+      const finding = finished.get(idKey(target.id)) ?? (await remove(run, target, guard));
+      if (finding.state === 'gone' || finding.borrowed) finished.set(idKey(target.id), { ...finding, live: undefined });
+      return finding;
+    });
+    const report = this.#report(run, resources);
+    if (report.complete) {
+      this.#tornDown.delete(subject);
+      for (const { id } of resources) this.#shared.setbacks.clear(id);
+    }
+    return report;
+  }
+
+  /** Why the last write of a resource failed, until the resource is next seen settled. */
+  lastError(id: string): ArmError | undefined {
+    return this.#shared.setbacks.lastError(id);
+  }
+
+  async #converge(run: Run): Promise<Report> {
+    const isRefresh = this.#takeRefresh(run);
+    noteSpec(run);
+    const wanted = await walk(run.blueprint.resources, 'create', (resource, dependencies) =>
+      'implied' in resource ? claim(run, resource) : converge(run, resource, dependencies, isRefresh),
+    );
+
+    // Updates go first, since they detach what is to be deleted. A failed one may be waiting for the deletion.
+    const isUpdating = wanted.some(({ state }) => state === 'busy');
+    const unwanted = leftovers(run, (entry) => entry.unwanted === true);
+    const removed = await walk(unwanted, 'delete', async (target, dependents) => {
+      if (isUpdating || !dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
+      const finding = await remove(run, target);
+      if (finding.state === 'gone' || finding.state === 'kept') run.record.delete(target.id);
+      return finding;
+    });
+    await run.save();
+    return this.#report(run, [...wanted, ...removed]);
+  }
+
+  #takeRefresh(run: Run): boolean {
+    const isRefresh = noteRefresh(run);
+    if (isRefresh && run.writer) for (const { id } of run.record.entries()) this.#shared.setbacks.clear(id);
+    return isRefresh;
+  }
+
+  #report(run: Run, resources: readonly ResourceReport[]): Report {
+    const { tracker } = this.#shared;
+    const delays = resources.flatMap(({ retryAfterMs }) => retryAfterMs ?? []);
+    return {
+      resources,
+      operations: resources.flatMap(({ id }) => tracker.running(id, run.writer) ?? []),
+      complete: resources.every(isFinished),
+      retryAfterMs: delays.length > 0 ? Math.min(...delays) : undefined,
+    };
+  }
+}

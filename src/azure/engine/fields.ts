@@ -1,0 +1,155 @@
+// Addresses single fields of a wire body. An item of a keyed list is addressed by its key, like a key of an object.
+import { isJsonArray, isJsonObject, textAt, type Json, type JsonObject } from '../json.ts';
+import type { FieldRule, ResourceType } from './resource-type.ts';
+
+export type Path = readonly string[];
+
+export interface Field {
+  /** The path as the record spells it. */
+  readonly key: string;
+  readonly path: Path;
+  readonly value: Json;
+  readonly rule: FieldRule;
+  /** Stands only for the existence of a keyed item, whose own fields follow. */
+  readonly isPresence: boolean;
+}
+
+const COMMON_RULES: Readonly<Record<string, FieldRule>> = { location: 'createOnly', extendedLocation: 'createOnly' };
+
+/** How many keys of the path a pattern covers, or -1 if the path does not start with it. */
+function matchedLength(pattern: string, path: Path): number {
+  const keys = pattern.split('/');
+  return keys.length <= path.length && keys.every((key, index) => key === '*' || key === path[index])
+    ? keys.length
+    : -1;
+}
+
+function settingAt<T>(settings: Readonly<Record<string, T>> | undefined, path: Path): T | undefined {
+  return Object.entries(settings ?? {}).find(([pattern]) => matchedLength(pattern, path) === path.length)?.[1];
+}
+
+function ruleAt(type: ResourceType, path: Path): FieldRule {
+  let best: [number, FieldRule] = [0, 'updatable'];
+  for (const [pattern, rule] of Object.entries({ ...COMMON_RULES, ...type.rules })) {
+    const length = matchedLength(pattern, path);
+    if (length > best[0]) best = [length, rule];
+  }
+  return best[1];
+}
+
+export function isTag(path: Path): boolean {
+  return path[0] === 'tags';
+}
+
+export function isCaseSensitive(type: ResourceType, path: Path): boolean {
+  return isTag(path) || (type.caseSensitive ?? []).some((pattern) => matchedLength(pattern, path) > 0);
+}
+
+export function clearedValue(type: ResourceType, path: Path): Json | undefined {
+  return settingAt(type.cleared, path);
+}
+
+export function keyOfPath(path: Path): string {
+  const key = path.map((name) => name.replaceAll('~', '~0').replaceAll('/', '~1')).join('/');
+  return isTag(path) ? key.toLowerCase() : key;
+}
+
+export function pathOfKey(key: string): Path {
+  return key.split('/').map((name) => name.replaceAll('~1', '/').replaceAll('~0', '~'));
+}
+
+/** The path for people: `securityRules.allow_ssh`, `tags.Name`. */
+export function labelOf(path: Path): string {
+  return path.filter((name) => name !== 'properties').join('.');
+}
+
+function itemKey(item: Json | undefined, keyName: string): string | undefined {
+  return (keyName === '' ? textAt(item) : textAt(item, keyName))?.toLowerCase();
+}
+
+/** The key of an object that a name stands for: itself, else one that differs in letter case alone. */
+export function ownKey(object: JsonObject, name: string): string | undefined {
+  if (Object.hasOwn(object, name)) return name;
+  const lowered = name.toLowerCase();
+  return Object.keys(object).find((key) => key.toLowerCase() === lowered);
+}
+
+/** Every field that a body sets, parents before their children. */
+export function fieldsOf(type: ResourceType, body: JsonObject): Field[] {
+  const fields: Field[] = [];
+  const add = (path: Path, value: Json, isPresence = false): void => {
+    fields.push({ key: keyOfPath(path), path, value, rule: ruleAt(type, path), isPresence });
+  };
+  const visit = (value: Json | undefined, path: Path, ownKeyName?: string): void => {
+    if (value === undefined) return;
+    const keyName = settingAt(type.keyed, path);
+    if (keyName !== undefined && isJsonArray(value)) {
+      for (const item of value) visit(item, [...path, itemKey(item, keyName) ?? ''], keyName);
+    } else if (isJsonObject(value) && !type.atomic?.some((pattern) => matchedLength(pattern, path) === path.length)) {
+      if (ownKeyName !== undefined) add(path, true, true);
+      for (const [name, child] of Object.entries(value)) if (name !== ownKeyName) visit(child, [...path, name]);
+    } else {
+      add(path, value);
+    }
+  };
+  visit(body, []);
+  return fields;
+}
+
+function childOf(type: ResourceType, parent: Json | undefined, parentPath: Path, name: string): Json | undefined {
+  if (isJsonObject(parent)) {
+    const key = ownKey(parent, name);
+    return key === undefined ? undefined : parent[key];
+  }
+  const keyName = settingAt(type.keyed, parentPath);
+  return keyName !== undefined && isJsonArray(parent)
+    ? parent.find((item) => itemKey(item, keyName) === name)
+    : undefined;
+}
+
+export function readField(type: ResourceType, body: Json | undefined, path: Path): Json | undefined {
+  return path.reduce((parent, name, depth) => childOf(type, parent, path.slice(0, depth), name), body);
+}
+
+/** A copy of `parent` with one child replaced, added, or (given `undefined`) dropped. */
+function withChild(type: ResourceType, parent: Json | undefined, path: Path, child: Json | undefined): Json {
+  const name = path.at(-1) ?? '';
+  const keyName = settingAt(type.keyed, path.slice(0, -1));
+  if (keyName === undefined) {
+    const object = isJsonObject(parent) ? parent : {};
+    const key = ownKey(object, name) ?? name;
+    if (child !== undefined) return { ...object, [key]: child };
+    return Object.fromEntries(Object.entries(object).filter(([other]) => other !== key));
+  }
+  const items = isJsonArray(parent) ? parent : [];
+  const index = items.findIndex((item) => itemKey(item, keyName) === name);
+  if (child === undefined) return index < 0 ? items : items.toSpliced(index, 1);
+  return index < 0 ? [...items, child] : items.with(index, child);
+}
+
+/** A copy of `body` that has the wanted value at a path. A keyed item that the body lacks is taken whole. */
+export function copyField(type: ResourceType, body: JsonObject, wanted: JsonObject, path: Path): JsonObject {
+  const copy = (parent: Json | undefined, depth: number): Json => {
+    const here = path.slice(0, depth + 1);
+    const existing = childOf(type, parent, path.slice(0, depth), path[depth] ?? '');
+    const isNewItem = existing === undefined && settingAt(type.keyed, path.slice(0, depth)) !== undefined;
+    const child = here.length === path.length || isNewItem ? readField(type, wanted, here) : copy(existing, depth + 1);
+    return withChild(type, parent, here, child);
+  };
+  return copy(body, 0) as JsonObject;
+}
+
+/** A copy of `body` without a field, or with the type's way of clearing it. */
+export function dropField(type: ResourceType, body: JsonObject, path: Path): JsonObject {
+  if (readField(type, body, path) === undefined) return body;
+  const drop = (parent: Json | undefined, depth: number): Json => {
+    const here = path.slice(0, depth + 1);
+    const cleared = clearedValue(type, here);
+    if (here.length === path.length) return withChild(type, parent, here, cleared);
+    const rest = drop(childOf(type, parent, path.slice(0, depth), path[depth] ?? ''), depth + 1);
+    // Azure refuses a reference such as `natGateway: {}`, so a parent goes with its last key.
+    const isHollow = depth > 0 && isJsonObject(rest) && Object.keys(rest).length === 0;
+    return withChild(type, parent, here, isHollow ? cleared : rest);
+  };
+  return drop(body, 0) as JsonObject;
+}

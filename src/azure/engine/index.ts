@@ -1,0 +1,11 @@
+export type * from './blueprint.ts';
+export * from './engine.ts';
+export { fingerprint } from './fingerprint.ts';
+export { observe, provisioningOf, type ObserveOptions, type Provisioning } from './observe.ts';
+export { AppliedRecord } from './record.ts';
+export type { RemovalGuard } from './remove.ts';
+export * from './report.ts';
+export type * from './resource-type.ts';
+export type { PlanOptions, RunOptions } from './run.ts';
+export * from './tag-owner.ts';
+export type { RunningOperation } from './tracker.ts';

@@ -1,0 +1,62 @@
+// Keeps the record in step with the blueprint, and finds what the record has that the blueprint no longer wants.
+import { idKey, parseResourceId } from '../resource-id.ts';
+import type { Target } from './blueprint.ts';
+import { fingerprint } from './fingerprint.ts';
+import type { Entry } from './record.ts';
+import type { Run } from './run.ts';
+
+function wantedKeys(run: Run): Set<string> {
+  return new Set(run.blueprint.resources.map(({ id }) => idKey(id)));
+}
+
+/** Marks what a changed spec asks for. Under an unchanged spec, what left the blueprint is only kept. */
+export function noteSpec(run: Run): void {
+  const { record, spec } = run;
+  const hasChanged = record.spec !== undefined && record.spec !== spec;
+  const wanted = wantedKeys(run);
+  for (const entry of record.entries()) {
+    if (wanted.has(idKey(entry.id))) {
+      record.set({ ...entry, specChanged: entry.specChanged || hasChanged, unwanted: false, kept: false });
+    } else if (!entry.unwanted && !entry.kept) {
+      record.set({ ...entry, unwanted: hasChanged, kept: !hasChanged });
+    }
+  }
+  record.spec = spec;
+}
+
+/** Turns a new request to refresh into intentions, which outlast this pass. Returns whether there was one. */
+export function noteRefresh(run: Run): boolean {
+  const { record, options } = run;
+  const refresh = options.refresh === undefined ? record.refresh : fingerprint(options.refresh);
+  // A value that is already there at a first meeting was meant for an earlier record.
+  const isNew = record.spec !== undefined && refresh !== record.refresh;
+  record.refresh = refresh;
+  if (isNew) for (const entry of record.entries()) record.set(intendedAgain(entry));
+  return isNew;
+}
+
+function intendedAgain(entry: Entry): Entry {
+  const fields = new Map(entry.fields);
+  for (const [key, field] of fields) if (field.state !== 'removed') fields.set(key, { ...field, state: 'intended' });
+  return { ...entry, confirmed: false, satisfied: false, fields };
+}
+
+/** Recorded resources outside the blueprint that it vouches for, ordered by type. The others are forgotten. */
+export function leftovers(run: Run, isDue: (entry: Entry) => boolean): Target[] {
+  const { removableTypes = [], leftover } = run.blueprint;
+  const wanted = wantedKeys(run);
+  const targets: Target[] = [];
+  for (const entry of run.record.entries()) {
+    if (wanted.has(idKey(entry.id)) || !isDue(entry)) continue;
+    const typeName = parseResourceId(entry.id)?.type.toLowerCase();
+    const type = removableTypes.find(({ name }) => name.toLowerCase() === typeName);
+    const vouched = type && leftover?.(entry.id, type);
+    if (type && vouched) targets.push({ type, id: entry.id, ...vouched });
+    else run.record.delete(entry.id);
+  }
+  const rank = ({ type }: Target): number => removableTypes.indexOf(type);
+  return targets.map((target) => ({
+    ...target,
+    dependsOn: targets.filter((other) => rank(other) > rank(target)).map(({ id }) => id),
+  }));
+}

@@ -1,0 +1,84 @@
+import { API_VERSIONS } from '../api-versions.ts';
+import type { Arm, ArmResource, CallOptions } from '../client/arm.ts';
+import { ArmError } from '../client/errors.ts';
+import { objectsAt, textAt } from '../json.ts';
+import { groupIdOf, nameOf, parseResourceId, sameId } from '../resource-id.ts';
+import type { ResourceType } from './resource-type.ts';
+
+export interface ObserveOptions extends Pick<CallOptions, 'priority' | 'signal'> {
+  /** Asks Azure now. Without it, an answer may come from the cache or a list, and absence is only a hint. */
+  fresh?: boolean | undefined;
+  readAlone?: boolean | undefined;
+}
+
+export interface Addressed {
+  readonly type: ResourceType;
+  readonly id: string;
+}
+
+export function parentOf({ type, id }: Addressed): Addressed | undefined {
+  const parentId = type.parent && parseResourceId(id)?.parent;
+  return type.parent && parentId ? { type: type.parent, id: parentId } : undefined;
+}
+
+/** Reads a resource in the cheapest way that its type allows. */
+export async function observe(
+  arm: Arm,
+  resource: Addressed,
+  options: ObserveOptions,
+): Promise<ArmResource | undefined> {
+  const { type, id } = resource;
+  const { priority, signal, fresh, readAlone } = options;
+  const parent = parentOf(resource);
+  if (!fresh && type.read === 'inline' && parent) {
+    const collection = type.name.slice(type.name.lastIndexOf('/') + 1);
+    const siblings = objectsAt(await observe(arm, parent, { priority, signal }), 'properties', collection);
+    const child = siblings.find((sibling) => sameId(textAt(sibling, 'name'), nameOf(id)));
+    return child && { id, ...child };
+  }
+
+  const call = { apiVersion: type.apiVersion, query: type.readQuery, maxAgeMs: type.maxAgeMs, priority, signal };
+  if (!fresh && !readAlone && type.read === 'listed') {
+    try {
+      return await arm.get(id, { ...call, source: 'listed' });
+    } catch (error) {
+      // An identity may have rights on the resource and none on its group.
+      if (!isForbidden(error)) throw error;
+    }
+  }
+  return arm.get(id, { ...call, source: fresh ? 'fresh' : 'cached' });
+}
+
+export function isForbidden(error: unknown): boolean {
+  return error instanceof ArmError && error.status === 403;
+}
+
+/** Whether what a resource lives in no longer exists. Azure can answer 403 then, as the rights went with the scope. */
+export async function isScopeGone(arm: Arm, id: string, options: ObserveOptions): Promise<boolean> {
+  const call = { ...options, apiVersion: API_VERSIONS.resources, source: 'fresh' } as const;
+  const group = groupIdOf(id);
+  const scope = parseResourceId(id)?.parent;
+  if (!group || !scope || sameId(id, group)) return false;
+  try {
+    if (!(await arm.get(group, call))) return true;
+    // The tags API answers for a resource of any type, so the scope's own API version need not be known.
+    const isExtension = !sameId(scope, group) && id.slice(scope.length).toLowerCase().startsWith('/providers/');
+    return isExtension && !(await arm.get(tagsIdOf(scope), call));
+  } catch (error) {
+    if (error instanceof ArmError) return false;
+    throw error;
+  }
+}
+
+export function tagsIdOf(id: string): string {
+  return `${id}/providers/Microsoft.Resources/tags/default`;
+}
+
+export type Provisioning = 'succeeded' | 'failed' | 'creating' | 'updating' | 'deleting';
+
+/** Only Succeeded, Failed and Canceled are final. A type without a state is done as soon as it exists. */
+export function provisioningOf(live: ArmResource): Provisioning {
+  const state = textAt(live, 'properties', 'provisioningState')?.toLowerCase() ?? 'succeeded';
+  if (state === 'succeeded' || state === 'creating' || state === 'deleting') return state;
+  return state === 'failed' || state === 'canceled' ? 'failed' : 'updating';
+}

@@ -1,0 +1,126 @@
+// What the engine applied to and created in Azure for one object. It holds keys and hashes, never values.
+import { isJsonObject, textAt, valueAt, type Json, type JsonObject } from '../json.ts';
+import { groupIdOf, idKey, parseResourceId } from '../resource-id.ts';
+
+const FORMAT_VERSION = 1;
+
+export interface FieldRecord {
+  /**
+   * - `intended`: to be written.
+   * - `applied`: seen in Azure as wanted, so a later difference is drift.
+   * - `reported`: it differed without our doing, and is left alone until the spec changes it.
+   * - `removed`: it left the spec and is still to be removed.
+   */
+  readonly state: 'intended' | 'applied' | 'reported' | 'removed';
+  readonly hash: string;
+}
+
+export type FieldRecords = ReadonlyMap<string, FieldRecord>;
+
+const FLAGS = ['confirmed', 'created', 'specChanged', 'satisfied', 'unwanted', 'kept'] as const;
+
+export interface Entry {
+  readonly id: string;
+  /** Seen in Azure. Until then the entry is only an intention. */
+  readonly confirmed?: boolean;
+  /** We created it, and nothing in Azure could prove that. */
+  readonly created?: boolean;
+  /** The spec changed and the fields have not been compared since. */
+  readonly specChanged?: boolean;
+  /** An equivalent exists under another name. */
+  readonly satisfied?: boolean;
+  /** It left the spec and is to be deleted. */
+  readonly unwanted?: boolean;
+  /** It left the blueprint though the spec stayed the same, so it goes only with its object. */
+  readonly kept?: boolean;
+  readonly inputs?: string | undefined;
+  readonly fields?: FieldRecords | undefined;
+}
+
+const MARKS = { applied: '', intended: '+', reported: '?', removed: '!' } as const;
+const STATES = new Map(Object.entries(MARKS).map(([state, mark]) => [mark as string, state as FieldRecord['state']]));
+
+function parseEntry(id: string, stored: Json | undefined): Entry {
+  const flags = textAt(stored, 'is')?.split(' ') ?? [];
+  const storedFields = valueAt(stored, 'fields');
+  const fields = new Map<string, FieldRecord>();
+  for (const [key, text] of Object.entries(isJsonObject(storedFields) ? storedFields : {})) {
+    if (typeof text !== 'string') continue;
+    const state = STATES.get(text.charAt(0));
+    fields.set(key, state ? { state, hash: text.slice(1) } : { state: 'applied', hash: text });
+  }
+  const setFlags = Object.fromEntries(FLAGS.filter((flag) => flags.includes(flag)).map((flag) => [flag, true]));
+  return { id, ...setFlags, inputs: textAt(stored, 'inputs'), fields };
+}
+
+function storedEntry(entry: Entry): JsonObject {
+  const fields = [...(entry.fields ?? [])].map(([key, { state, hash }]) => [key, MARKS[state] + hash] as const);
+  return {
+    is: FLAGS.filter((flag) => entry[flag]).join(' ') || undefined,
+    inputs: entry.inputs,
+    fields: fields.length > 0 ? Object.fromEntries(fields.toSorted(byKey)) : undefined,
+  };
+}
+
+function byKey([one]: readonly [string, unknown], [other]: readonly [string, unknown]): number {
+  return one < other ? -1 : 1;
+}
+
+function parseJson(text: string | undefined): Json | undefined {
+  try {
+    return text === undefined ? undefined : (JSON.parse(text) as Json);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The record of one object. Text that is missing, damaged or another object's gives an empty one: a first meeting. */
+export class AppliedRecord {
+  /** Fingerprint of the spec that the entries were last sorted under. */
+  spec: string | undefined;
+  /** Fingerprint of the last request to read afresh. */
+  refresh: string | undefined;
+  readonly #subject: string;
+  readonly #entries = new Map<string, Entry>();
+
+  constructor(subject: string, text: string | undefined) {
+    this.#subject = subject;
+    const stored = parseJson(text);
+    const resources = valueAt(stored, 'resources');
+    if (valueAt(stored, 'v') !== FORMAT_VERSION || textAt(stored, 'object') !== subject) return;
+    this.spec = textAt(stored, 'spec');
+    this.refresh = textAt(stored, 'refresh');
+    const base = textAt(stored, 'base') ?? '';
+    for (const [key, entry] of Object.entries(isJsonObject(resources) ? resources : {})) {
+      const id = key.startsWith('/') ? key : base + key;
+      if (parseResourceId(id)) this.set(parseEntry(id, entry));
+    }
+  }
+
+  get(id: string): Entry | undefined {
+    return this.#entries.get(idKey(id));
+  }
+
+  set(entry: Entry): void {
+    this.#entries.set(idKey(entry.id), entry);
+  }
+
+  delete(id: string): void {
+    this.#entries.delete(idKey(id));
+  }
+
+  entries(): Entry[] {
+    return [...this.#entries.values()];
+  }
+
+  /** The same entries always give the same text, so that storing it again changes nothing. */
+  toString(): string {
+    const entries = [...this.#entries].toSorted(byKey).map(([, entry]) => entry);
+    const group = entries.map(({ id }) => groupIdOf(id)).find(Boolean);
+    const base = group && `${group}/providers/`;
+    const keyOf = (id: string): string => (base && id.startsWith(base) ? id.slice(base.length) : id);
+    const resources = Object.fromEntries(entries.map((entry) => [keyOf(entry.id), storedEntry(entry)]));
+    const { spec, refresh } = this;
+    return JSON.stringify({ v: FORMAT_VERSION, object: this.#subject, spec, refresh, base, resources });
+  }
+}

@@ -1,0 +1,189 @@
+import type { Arm, ArmResource, CallOptions, Written } from '../client/arm.ts';
+import { ArmError } from '../client/errors.ts';
+import type { JsonObject } from '../json.ts';
+import { sameId } from '../resource-id.ts';
+import type { Blueprint, Ownership, Target } from './blueprint.ts';
+import { fingerprint } from './fingerprint.ts';
+import type { Locks } from './locks.ts';
+import { observe, parentOf, provisioningOf, type ObserveOptions } from './observe.ts';
+import { AppliedRecord } from './record.ts';
+import type { Action, Change, ResourceReport } from './report.ts';
+import type { Attempt, Setbacks } from './setbacks.ts';
+import type { Carried, RunningOperation, Tracker } from './tracker.ts';
+
+/** An operation that runs this long is checked against its resource, in case its end was never announced. */
+const OVERDUE_MS = 5 * 60_000;
+
+export interface PlanOptions extends Pick<CallOptions, 'priority' | 'signal'> {
+  /** Without one, the plan assumes that nothing exists. */
+  arm?: Arm | undefined;
+  /** Names the object for good, such as `Kind/namespace/name`. A record made for another is ignored. */
+  subject: string;
+  /** The text that `saveRecord` last stored. */
+  record?: string | undefined;
+  /** `report` leaves others' changes to our fields alone. Default: `repair`. */
+  driftPolicy?: 'repair' | 'report' | undefined;
+  /** A value other than the last one makes the run read afresh, write reported differences and retry failures. */
+  refresh?: string | undefined;
+}
+
+export interface RunOptions extends PlanOptions {
+  arm: Arm;
+  /** Must have stored the text durably when it resolves. It is called before any write that the text announces. */
+  saveRecord: (record: string) => Promise<unknown>;
+  /** Called, perhaps long after the run, when something that it waited for has ended. */
+  wake: () => void;
+  /** From the last run's report. */
+  operations?: readonly RunningOperation[] | undefined;
+  onChange?: ((change: Change) => void) | undefined;
+}
+
+/** What all runs of one engine share. */
+export interface Shared {
+  readonly locks: Locks;
+  readonly tracker: Tracker;
+  readonly setbacks: Setbacks;
+  readonly retryMs: number;
+}
+
+export interface Sighting {
+  readonly live: ArmResource | undefined;
+  readonly parent: ArmResource | undefined;
+  readonly ownership: Ownership;
+  readonly parentIsOurs: boolean;
+}
+
+export interface Write {
+  readonly change: Change;
+  readonly carried: Carried;
+  readonly send: (arm: Arm) => Promise<Written>;
+}
+
+/** Report fields without those that name the resource. */
+export type Finding = Omit<ResourceReport, 'type' | 'id'>;
+
+/** One pass of the engine over one blueprint: its record, its reads, and the discipline around each write. */
+export class Run {
+  readonly blueprint: Blueprint;
+  readonly record: AppliedRecord;
+  readonly shared: Shared;
+  readonly options: PlanOptions;
+  /** Absent in a plan. */
+  readonly writer: RunOptions | undefined;
+  readonly call: Pick<CallOptions, 'priority' | 'signal'>;
+  readonly spec: string;
+  #savedRecord: string | undefined;
+  #saving: Promise<unknown> = Promise.resolve();
+
+  constructor(shared: Shared, blueprint: Blueprint, options: PlanOptions, writer?: RunOptions) {
+    this.shared = shared;
+    this.blueprint = blueprint;
+    this.options = options;
+    this.writer = writer;
+    this.call = { priority: options.priority, signal: options.signal };
+    this.spec = fingerprint(blueprint.spec);
+    this.record = new AppliedRecord(options.subject, options.record);
+    this.#savedRecord = options.record;
+  }
+
+  /** Stores the record as it now is. Branches that ask together share one write, and a failure fails all later ones. */
+  save(): Promise<unknown> {
+    this.#saving = this.#saving.then(async () => {
+      const text = this.record.toString();
+      if (text === this.#savedRecord) return;
+      await this.writer?.saveRecord(text);
+      this.#savedRecord = text;
+    });
+    return this.#saving;
+  }
+
+  /** Reads a resource and its parent, and decides whose it is. */
+  async sight(target: Target, options: Pick<ObserveOptions, 'fresh' | 'readAlone'>): Promise<Sighting> {
+    const { arm } = this.options;
+    const parentTarget = parentOf(target);
+    const parent = arm && parentTarget && (await observe(arm, parentTarget, { ...this.call, fresh: options.fresh }));
+    const live = arm && (await observe(arm, target, { ...this.call, ...options }));
+
+    const owner = target.owner ?? this.blueprint.owner;
+    const parentIsOurs = parent !== undefined && owner.judge(parent.id, parent).state === 'ours';
+    const tagged = owner.judge(target.id, live);
+    const created = this.record.get(target.id)?.created ?? false;
+    const isProven = live && tagged.state === 'unclaimed' && this.proves(target, live, { created, parentIsOurs });
+    return { live, parent, parentIsOurs, ownership: isProven ? { state: 'ours' } : tagged };
+  }
+
+  /** Whether a resource without the owner's tags is ours. The record never stands in for a tag that is missing. */
+  proves(target: Target, live: JsonObject, facts: { created: boolean; parentIsOurs: boolean }): boolean {
+    if (target.type.tagged !== false) return false;
+    return target.proof ? target.proof({ live, ...facts }) : facts.created || facts.parentIsOurs;
+  }
+
+  /** The operation that is running on a resource, resuming a stored one. The run is woken when it ends. */
+  async operationOn(target: Target): Promise<RunningOperation | undefined> {
+    const { writer } = this;
+    if (!writer) return undefined;
+    const { tracker, locks } = this.shared;
+    const stored = writer.operations?.find(({ resourceId }) => sameId(resourceId, target.id));
+    if (stored && !tracker.isKnown(stored)) {
+      const release = locks.tryAcquire(lockedBy(target, {})) ?? ((): void => {});
+      tracker.track(stored, { attempt: this.#attempt(writer, stored.action), carried: () => false, release });
+    }
+
+    const running = tracker.running(target.id, writer);
+    if (!running || Date.now() - running.operation.startedAt < OVERDUE_MS) return running;
+    const live = await observe(writer.arm, target, { ...this.call, fresh: true });
+    if (live && !['succeeded', 'failed'].includes(provisioningOf(live))) return running;
+    tracker.abandon(target.id);
+    return undefined;
+  }
+
+  /**
+   * Writes a resource unless a recent failure or another writer stands in the way. `decide` runs under the lock, so
+   * what it reads stays true for this process. Resolves to `undefined` when the write is already complete.
+   */
+  async write(
+    target: Target,
+    expected: { action: Action; body: JsonObject },
+    decide: () => Promise<Write | Finding>,
+  ): Promise<Finding | undefined> {
+    const { writer } = this;
+    if (!writer) throw new Error('a plan never writes');
+    const { locks, tracker, setbacks } = this.shared;
+    const attempt = this.#attempt(writer, expected.action);
+    const held = setbacks.holding(target.id, attempt);
+    if (held) return { state: 'failed', action: expected.action, ...held };
+    let release = locks.tryAcquire(lockedBy(target, expected.body), writer);
+    if (!release) return { state: 'pending', action: expected.action };
+
+    try {
+      const write = await decide();
+      if (!('send' in write)) return write;
+      const { action, fields } = write.change;
+      await this.save();
+      const { operation } = await write.send(writer.arm);
+      writer.onChange?.(write.change);
+      if (!operation) {
+        tracker.noteSuccess(target.id, write.carried);
+        return undefined;
+      }
+      tracker.track({ resourceId: target.id, action, operation }, { attempt, carried: write.carried, release });
+      release = undefined;
+      tracker.running(target.id, writer);
+      return { state: 'busy', action, fields };
+    } catch (error) {
+      if (!(error instanceof ArmError)) throw error;
+      setbacks.note(target.id, attempt, error);
+      return { state: 'failed', action: expected.action, error, ...setbacks.holding(target.id, attempt) };
+    } finally {
+      release?.();
+    }
+  }
+
+  #attempt({ arm }: RunOptions, action: Action): Attempt {
+    return { arm, intent: action === 'delete' ? 'delete' : this.spec };
+  }
+}
+
+function lockedBy(target: Target, body: JsonObject): readonly string[] {
+  return target.type.locks?.(target.id, body) ?? [parentOf(target)?.id ?? target.id];
+}

@@ -1,0 +1,83 @@
+import { LRUCache } from 'lru-cache';
+import type { Operation } from '../client/arm.ts';
+import { idKey } from '../resource-id.ts';
+import type { Waiter } from './locks.ts';
+import type { Action } from './report.ts';
+import type { Attempt, Setbacks } from './setbacks.ts';
+
+/** An operation and the resource that it is for. It is plain JSON, to be stored and handed to a later run. */
+export interface RunningOperation {
+  readonly resourceId: string;
+  readonly action: Action;
+  readonly operation: Operation;
+}
+
+/** Tells whether a write carried the field with this key. */
+export type Carried = (key: string) => boolean;
+
+interface Tracked extends RunningOperation {
+  readonly waiters: Map<string, () => void>;
+  readonly release: () => void;
+}
+
+/** Follows operations in the background, so that no worker waits on Azure, and wakes those who wait for them. */
+export class Tracker {
+  readonly #running = new Map<string, Tracked>();
+  readonly #endedUrls = new LRUCache<string, true>({ maxSize: 4_000_000, sizeCalculation: (_, url) => url.length });
+  readonly #succeeded = new LRUCache<string, Carried>({ max: 20_000 });
+  readonly #setbacks: Setbacks;
+
+  constructor(setbacks: Setbacks) {
+    this.#setbacks = setbacks;
+  }
+
+  /** The operation on a resource. A waiter is woken when it ends. */
+  running(id: string, waiter?: Waiter): RunningOperation | undefined {
+    const tracked = this.#running.get(idKey(id));
+    if (!tracked) return undefined;
+    if (waiter) tracked.waiters.set(waiter.subject, waiter.wake);
+    return { resourceId: tracked.resourceId, action: tracked.action, operation: tracked.operation };
+  }
+
+  /** A stored operation outlives its end by one pass, and must not be followed again. */
+  isKnown({ resourceId, operation }: RunningOperation): boolean {
+    return this.#running.has(idKey(resourceId)) || this.#endedUrls.has(operation.url);
+  }
+
+  /** `release` frees the write's locks when the operation ends. */
+  track(running: RunningOperation, write: { attempt: Attempt; carried: Carried; release: () => void }): void {
+    const { resourceId, operation } = running;
+    const key = idKey(resourceId);
+    const tracked: Tracked = { ...running, waiters: new Map(), release: write.release };
+    this.abandon(resourceId);
+    this.#running.set(key, tracked);
+    void write.attempt.arm.follow(operation).then((end) => {
+      if (this.#running.get(key) !== tracked) return;
+      write.attempt.arm.forget(resourceId);
+      if (end.state === 'succeeded') this.noteSuccess(resourceId, write.carried);
+      if (end.state === 'failed') this.#setbacks.note(resourceId, write.attempt, end.error);
+      this.abandon(resourceId);
+    });
+  }
+
+  /** Stops waiting for the operation on a resource, whether or not it has ended. */
+  abandon(id: string): void {
+    const tracked = this.#running.get(idKey(id));
+    if (!tracked) return;
+    this.#running.delete(idKey(id));
+    this.#endedUrls.set(tracked.operation.url, true);
+    tracked.release();
+    for (const wake of tracked.waiters.values()) wake();
+  }
+
+  noteSuccess(id: string, carried: Carried): void {
+    this.#succeeded.set(idKey(id), carried);
+  }
+
+  /** What the last write carried, once: the comparison that follows it is the only one to know. */
+  takeSuccess(id: string): Carried | undefined {
+    const carried = this.#succeeded.get(idKey(id));
+    this.#succeeded.delete(idKey(id));
+    return carried;
+  }
+}
