@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
 import type { Kind } from '../kinds/kind.ts';
 import type { KubeObject } from '../kinds/object.ts';
-import { messageOf } from '../logging/printable.ts';
+import { messageOf } from '../client/api-error.ts';
 import { HttpError, notFound, type HttpRequest, type Reply } from '../serving/http.ts';
 import type { Admission, Converter } from './admission.ts';
 import { conversionOf, convert, converterKey } from './conversion.ts';

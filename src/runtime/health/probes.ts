@@ -1,4 +1,4 @@
-import { messageOf } from '../logging/printable.ts';
+import { messageOf } from '../client/api-error.ts';
 import { notFound, type Handler, type Reply } from '../serving/http.ts';
 
 /** Throws to say that the process is not healthy, or not ready. */

@@ -1,2 +1,3 @@
 export * from './logger.ts';
 export * from './printable.ts';
+export { messageOf } from '../client/api-error.ts';

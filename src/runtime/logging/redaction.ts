@@ -1,4 +1,4 @@
-import { messageOf } from './printable.ts';
+import { messageOf } from '../client/api-error.ts';
 
 // A bare `secret` is left alone, since it is the natural field for a Secret's name.
 const secretField =

@@ -1,1 +1,3 @@
+export * from './create-manager.ts';
 export type * from './manager.ts';
+export type * from './options.ts';

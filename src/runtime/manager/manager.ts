@@ -4,23 +4,34 @@ import type { Admission, Converter } from '../admission/admission.ts';
 import type { Cache } from '../cache/store.ts';
 import type { Client } from '../client/client.ts';
 import type { Controller, ControllerOptions } from '../controller/definition.ts';
+import type { HealthCheck } from '../health/probes.ts';
 import type { Kind } from '../kinds/kind.ts';
 import type { KubeObject } from '../kinds/object.ts';
 
+/** The base URL of each server that is on. */
+export type ServerUrls = Readonly<
+  Partial<Record<'webhook' | 'health' | 'metrics' | 'diagnostics' | 'profiler', string>>
+>;
+
 /** One process's controllers, webhooks and servers. Make one with `createManager`, register the work, then run it. */
 export interface Manager {
+  /** Once this process has led and no longer does, its writes are refused. */
   readonly client: Client;
   readonly cache: Cache;
   readonly log: Logger;
   /** What `/metrics` serves. */
   readonly metrics: Registry;
+  /** Filled in by `start`, so that a port of 0 can be learned. */
+  readonly urls: ServerUrls;
   /** Controllers run only on the leader; their caches are kept warm on every replica. */
   controller<T extends KubeObject>(kind: Kind<T>, options: ControllerOptions<T>): Controller;
   /** Serves the handlers at `/<mutate|validate>-<group with dashes>-<version>-<kind in lower case>`, on every replica. */
   webhook<T extends KubeObject>(kind: Kind<T>, admission: Admission<T>): void;
   /** Serves conversion between the kind's versions at `/convert`. */
   conversion(kind: Kind, convert: Converter): void;
-  /** Runs a task from the moment this process leads. The signal aborts when it must stop, and the manager waits for it. */
+  /** Adds a named check to `/healthz` or `/readyz`. */
+  check(probe: 'healthz' | 'readyz', name: string, check: HealthCheck): void;
+  /** Runs a task from the moment this process leads. The signal aborts when it must stop, and the manager waits for it. If it fails, the manager stops. */
   whileLeading(task: (signal: AbortSignal) => Promise<void>): void;
   /** Throws unless, by this process's own clock, it still holds the Lease. Call it just before a write to any outside system. */
   assertLeading(): void;

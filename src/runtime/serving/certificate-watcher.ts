@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { Counter, type Registry } from 'prom-client';
-import { messageOf } from '../logging/printable.ts';
+import { messageOf } from '../client/api-error.ts';
 
 export interface CertificatePair {
   readonly cert: string;

@@ -4,7 +4,7 @@ import { createServer as createSecureServer, Server as SecureServer } from 'node
 import type { AddressInfo, Socket } from 'node:net';
 import type { SecureContextOptions, SecureVersion } from 'node:tls';
 import type { Logger } from 'pino';
-import { messageOf } from '../logging/printable.ts';
+import { messageOf } from '../client/api-error.ts';
 import { formatAddress, type Address } from './address.ts';
 import { HttpError, type Handler, type Reply } from './http.ts';
 
@@ -44,8 +44,10 @@ export class Listener {
   static async open(options: ListenerOptions): Promise<Listener> {
     const { name, address, log } = options;
     const listener = new Listener(options);
+    // As in Go. Node would take ::1 where the resolver lists it first, and clients of 127.0.0.1 would be refused.
+    const host = address.host === 'localhost' ? '127.0.0.1' : address.host;
     try {
-      await once(listener.#server.listen(address.port, address.host), 'listening');
+      await once(listener.#server.listen(address.port, host), 'listening');
     } catch (cause) {
       const reason = listenFailures[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
       throw new Error(`cannot serve ${name} on ${formatAddress(address)}: ${reason}`, { cause });

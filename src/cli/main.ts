@@ -1,0 +1,28 @@
+import yargs from 'yargs';
+import { hideBin } from 'yargs/helpers';
+import { demoCommand } from './commands/demo.ts';
+import { devCommand } from './commands/dev.ts';
+import { managerCommand } from './commands/manager.ts';
+import { exitWith, UsageError } from './failure.ts';
+import { version } from './version.ts';
+
+// A command module holds only its flags, and imports the code behind them in its handler, so that --help is quick.
+const cli = yargs(hideBin(process.argv))
+  .scriptName('capstan')
+  .command(managerCommand)
+  .command(devCommand)
+  .command(demoCommand)
+  .version(version)
+  .alias('help', 'h')
+  .locale('en')
+  .strict()
+  .wrap(Math.min(process.stdout.columns || 120, 120))
+  .fail((message: string | null, error: Error | undefined) => {
+    throw message ? new UsageError(message) : error;
+  });
+
+try {
+  await cli.parseAsync();
+} catch (error) {
+  exitWith(error);
+}

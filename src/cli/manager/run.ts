@@ -1,0 +1,26 @@
+import { Gauge } from 'prom-client';
+import { createLogger, createManager } from '../../runtime/index.ts';
+import { addProvider } from './provider.ts';
+import { readSettings } from './settings.ts';
+
+/** Runs the provider's manager as the parsed arguments ask, until a signal stops it. */
+export async function runManager(argv: Readonly<Record<string, unknown>>): Promise<void> {
+  const settings = readSettings(argv);
+  const { version, gates } = settings.provider;
+  const log = createLogger(settings.logging);
+  const manager = createManager({ ...settings.manager, log });
+
+  const gateList = Object.entries(gates).map(([name, isOn]) => `${name}=${isOn}`);
+  const build = { version, node_version: process.version, feature_gates: gateList.join(',') };
+  log.info(build, 'Starting Capstan');
+  for (const ignored of settings.ignored) log.warn(ignored, 'A flag has no effect');
+  new Gauge({
+    name: 'capstan_build_info',
+    help: 'Always 1; the labels describe this process',
+    labelNames: Object.keys(build),
+    registers: [manager.metrics],
+  }).set(build, 1);
+
+  await addProvider(manager, settings.provider);
+  await manager.run();
+}

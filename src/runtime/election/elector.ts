@@ -1,0 +1,182 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Counter, Gauge, type Registry } from 'prom-client';
+import type { Client } from '../client/client.ts';
+import { isAlreadyExists, isConflict, messageOf } from '../client/api-error.ts';
+import { formatDuration } from '../duration/duration.ts';
+import { keyOf } from '../kinds/object.ts';
+import { claimed, Lease, released, RivalClaim } from './lease.ts';
+import { jitterFactor, type ElectionSettings } from './settings.ts';
+
+export interface ElectorContext {
+  readonly client: Client;
+  readonly log: Logger;
+  readonly metrics: Registry;
+  /** Called once, with the Lease as this process stored it. */
+  readonly onElected: (lease: Lease) => void;
+  /** Called once, possibly from inside `isLeading`. Leadership never comes back. */
+  readonly onLost: (error: Error) => void;
+}
+
+/** Takes, keeps and releases a Lease by client-go's rules, so that it can share one with a program written in Go. */
+export class Elector {
+  readonly settings: ElectionSettings;
+  readonly #context: ElectorContext;
+  readonly #log: Logger;
+  readonly #rival: RivalClaim;
+  readonly #status: Gauge.Internal<'name'>;
+  readonly #slowPaths: Counter.Internal;
+  readonly #ended = new AbortController();
+  #wake = new AbortController();
+  #campaign: Promise<void> | undefined;
+  #leading = false;
+  /** Whether a claim was ever sent. One whose answer was lost may still have been stored. */
+  #hasClaimed = false;
+  #held: Lease | undefined;
+  /** By the monotonic clock, counted from before the last stored claim was sent. */
+  #deadline = 0;
+  #deadlineTimer: NodeJS.Timeout | undefined;
+  #lastFailure: string | undefined;
+
+  constructor(settings: ElectionSettings, context: ElectorContext) {
+    this.settings = settings;
+    this.#context = context;
+    this.#log = context.log.child({ lease: keyOf(settings), identity: settings.identity });
+    this.#rival = new RivalClaim(settings);
+    const common = { labelNames: ['name'] as const, registers: [context.metrics] };
+    const status = new Gauge({ name: 'leader_election_master_status', help: '1 on the leader, else 0', ...common });
+    const slow = new Counter({ name: 'leader_election_slowpath_total', help: 'Renewals that had to read', ...common });
+    this.#status = status.labels(settings.name);
+    this.#slowPaths = slow.labels(settings.name);
+    this.#status.set(0);
+    this.#slowPaths.inc(0);
+  }
+
+  /** Reads the clock on every call: after a freeze, a write can be next in line before any timer. */
+  isLeading(): boolean {
+    if (this.#leading && performance.now() >= this.#deadline) this.#expire();
+    return this.#leading;
+  }
+
+  start(): void {
+    this.#log.info('Waiting to lead');
+    this.#campaign = this.#run();
+  }
+
+  /** Takes news from a watch. It only hastens a try, which reads the Lease afresh. */
+  observe(lease: Lease | undefined): void {
+    this.#rival.observe(lease);
+    const holder = lease?.spec?.holderIdentity;
+    if (this.#leading ? holder !== this.settings.identity : !holder) this.#wake.abort();
+  }
+
+  /** Stops leading or waiting to, and leaves the Lease to expire. */
+  async stop(): Promise<void> {
+    this.#end();
+    await this.#campaign;
+  }
+
+  /** Stops, and lets a standby take over at once. Call it only when no write can still be on its way. */
+  async release(): Promise<void> {
+    await this.stop();
+    if (!this.#hasClaimed) return;
+    const { client } = this.#context;
+    const signal = AbortSignal.timeout(this.#requestTimeoutMs);
+    for (;;) {
+      try {
+        const lease = await client.get(Lease, this.settings, { signal });
+        if (lease?.spec?.holderIdentity !== this.settings.identity) return;
+        await client.replace(Lease, released(lease), { signal });
+        return this.#log.info('Released the Lease');
+      } catch (error) {
+        // A renewal that was cut short can land between the read and the write.
+        if (isConflict(error)) continue;
+        return this.#log.warn({ reason: messageOf(error) }, 'Cannot release the Lease, so it must expire');
+      }
+    }
+  }
+
+  get #requestTimeoutMs(): number {
+    return Math.ceil(Math.max(this.settings.renewDeadlineMs / 2, 1000));
+  }
+
+  async #run(): Promise<void> {
+    const { retryPeriodMs } = this.settings;
+    while (!this.#ended.signal.aborted) {
+      this.#wake = new AbortController();
+      const startedAt = performance.now();
+      await this.#try(startedAt).catch((error: unknown) => this.#report(error));
+      const waitMs = this.#leading
+        ? startedAt + retryPeriodMs - performance.now()
+        : Math.min(retryPeriodMs * (1 + jitterFactor * Math.random()), this.#rival.remainingMs || Infinity);
+      await delay(Math.max(1, Math.ceil(waitMs)), undefined, { signal: this.#wake.signal }).catch(() => {});
+    }
+  }
+
+  async #try(startedAt: number): Promise<void> {
+    if (this.isLeading()) {
+      try {
+        return await this.#claim(this.#held, startedAt);
+      } catch {
+        this.#slowPaths.inc();
+      }
+    }
+    const lease = await this.#context.client.get(Lease, this.settings, { signal: this.#requestSignal() });
+    this.#rival.observe(lease);
+    if (this.#rival.remainingMs === 0) await this.#claim(lease, startedAt);
+    else if (this.#leading) this.#lose(`it is now held by ${lease?.spec?.holderIdentity ?? 'another process'}`);
+  }
+
+  async #claim(lease: Lease | undefined, startedAt: number): Promise<void> {
+    const { client, onElected } = this.#context;
+    const signal = this.#requestSignal();
+    this.#hasClaimed = true;
+    this.#held = await client[lease ? 'replace' : 'create'](Lease, claimed(lease, this.settings), { signal });
+    this.#rival.observe(this.#held);
+    this.#lastFailure = undefined;
+
+    const wasLeading = this.isLeading();
+    const deadline = startedAt + this.settings.renewDeadlineMs;
+    if (this.#ended.signal.aborted || performance.now() >= deadline) return;
+    this.#deadline = deadline;
+    clearTimeout(this.#deadlineTimer);
+    this.#deadlineTimer = setTimeout(() => this.#expire(), deadline - performance.now());
+    if (wasLeading) return;
+    this.#leading = true;
+    this.#status.set(1);
+    this.#log.info('Became the leader');
+    onElected(this.#held);
+  }
+
+  /** Throws once the campaign is over, so that an expired leader does not even renew. */
+  #requestSignal(): AbortSignal {
+    this.isLeading();
+    this.#ended.signal.throwIfAborted();
+    return AbortSignal.any([this.#ended.signal, AbortSignal.timeout(this.#requestTimeoutMs)]);
+  }
+
+  #report(error: unknown): void {
+    const reason = messageOf(error);
+    const isLostRace = isConflict(error) || isAlreadyExists(error);
+    if (this.#ended.signal.aborted || isLostRace || reason === this.#lastFailure) return;
+    this.#lastFailure = reason;
+    this.#log.error({ reason }, this.#leading ? 'Cannot renew the Lease' : 'Cannot take the Lease');
+  }
+
+  #expire(): void {
+    this.#lose(`it was not renewed within ${formatDuration(this.settings.renewDeadlineMs)}`);
+  }
+
+  #lose(reason: string): void {
+    this.#end();
+    this.#context.onLost(new Error(`lost the Lease ${keyOf(this.settings)}: ${reason}`));
+  }
+
+  #end(): void {
+    this.#leading = false;
+    this.#status.set(0);
+    clearTimeout(this.#deadlineTimer);
+    this.#ended.abort();
+    this.#wake.abort();
+  }
+}

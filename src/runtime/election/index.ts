@@ -1,0 +1,1 @@
+export { checkElectionTimings, type LeaderElectionOptions } from './settings.ts';

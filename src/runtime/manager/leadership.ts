@@ -1,0 +1,92 @@
+import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
+import { SharedCache } from '../cache/index.ts';
+import { createClient, type Connection } from '../client/index.ts';
+import { Elector } from '../election/elector.ts';
+import { Lease } from '../election/lease.ts';
+import type { ElectionSettings } from '../election/settings.ts';
+import { EventRecorder } from '../events/index.ts';
+
+/** The right to write, from when it is won until it is given up or lost. */
+export interface Leadership {
+  isLeading(): boolean;
+  start(): void;
+  /** `handOver` says that no write can still be on its way, so that a standby may begin at once. */
+  stop(options: { handOver: boolean }): Promise<void>;
+}
+
+export interface ElectionParts {
+  /** Of its own, so that a renewal never queues behind the controllers' calls. It is closed at the end. */
+  readonly connection: Connection;
+  readonly log: Logger;
+  readonly metrics: Registry;
+  readonly onElected: () => void;
+  readonly onLost: (error: Error) => void;
+}
+
+/** Leads from start to stop, without asking anyone. */
+export function unopposed(onElected: () => void): Leadership {
+  let isLeading = false;
+  return {
+    isLeading: () => isLeading,
+    start() {
+      isLeading = true;
+      onElected();
+    },
+    stop() {
+      isLeading = false;
+      return Promise.resolve();
+    },
+  };
+}
+
+/** Leads while it holds a Lease, which it watches so that a release is answered at once. */
+export function elected(settings: ElectionSettings, parts: ElectionParts): Leadership {
+  const { connection, log, metrics, onElected, onLost } = parts;
+  const events = new EventRecorder(connection, { log });
+  const announce = (lease: Lease, what: string) => {
+    const { identity } = settings;
+    events.record(lease, {
+      source: identity,
+      type: 'Normal',
+      reason: 'LeaderElection',
+      message: `${identity} ${what}`,
+    });
+  };
+  let won: Lease | undefined;
+  const elector = new Elector(settings, {
+    client: createClient(connection),
+    log,
+    metrics,
+    onElected(lease) {
+      won = lease;
+      announce(lease, 'became leader');
+      onElected();
+    },
+    onLost(error) {
+      void events.stop(0);
+      onLost(error);
+    },
+  });
+
+  const watching = new AbortController();
+  const leases = new SharedCache(connection, { log, namespace: settings.namespace });
+  leases.store(Lease).subscribe(({ previous, current }) => {
+    if ((current ?? previous)?.metadata.name === settings.name) elector.observe(current);
+  });
+
+  return {
+    isLeading: () => elector.isLeading(),
+    start() {
+      leases.start(watching.signal);
+      elector.start();
+    },
+    async stop({ handOver }) {
+      watching.abort();
+      if (won && elector.isLeading()) announce(won, 'stopped leading');
+      await (handOver ? elector.release() : elector.stop());
+      await events.stop();
+      connection.close();
+    },
+  };
+}
