@@ -94,7 +94,7 @@ export function convert<T extends KubeObject>(object: T, version: string): T {
   const apiVersion = `${groupOf(object.apiVersion)}/${version}`;
   if (object.apiVersion === apiVersion) return object;
   const up = version === 'v1beta2';
-  const result = { ...structuredClone(object), apiVersion };
+  const result: object = { ...structuredClone(object), apiVersion };
   const moves = [...commonMoves, ...(movesByKind[object.kind] ?? [])];
   // All are taken before any is put, since one field's new place can be another's old one.
   const values = moves.map((move) => take(result as Json, (up ? move.v1beta1 : move.v1beta2).split('.')));
@@ -105,7 +105,7 @@ export function convert<T extends KubeObject>(object: T, version: string): T {
     const path = (up ? move.v1beta2 : move.v1beta1).split('.');
     put(result as Json, path, reshape && isObject(value) ? reshape(value, object) : value);
   }
-  return result;
+  return result as T;
 }
 
 function isObject(value: unknown): value is Json {

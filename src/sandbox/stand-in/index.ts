@@ -35,8 +35,13 @@ export interface StandInOptions {
   controllers?: boolean | undefined;
 }
 
+export interface StandIn {
+  readonly metrics: Manager['metrics'];
+  stop(): Promise<void>;
+}
+
 /** Installs Cluster API's kinds and starts acting on them. Providers' CRDs must be installed first. */
-export async function startStandIn(options: StandInOptions): Promise<{ stop(): Promise<void> }> {
+export async function startStandIn(options: StandInOptions): Promise<StandIn> {
   const { controlPlane, coreVersions = ['v1beta1', 'v1beta2'], controllers = true } = options;
   const version = coreVersions[1] ?? coreVersions[0];
   const port = await freePort();
@@ -64,7 +69,7 @@ export async function startStandIn(options: StandInOptions): Promise<{ stop(): P
     }
     if (controllers) await addControllers(manager, version, options);
     await manager.start();
-    return { stop };
+    return { metrics: manager.metrics, stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,18 +1,10 @@
 // Cluster API's kinds as the stand-in sees them: in their v1beta2 shape, whichever version is served.
 import type { CoreReference, CoreVersion } from '../../api/cluster-api/index.ts';
-import { existingKind, type Kind, type KubeObject } from '../../runtime/index.ts';
+import { existingKind, type Condition, type Kind, type KubeObject } from '../../runtime/index.ts';
 
 export interface Endpoint {
   host?: string;
   port?: number;
-}
-
-export interface Condition {
-  type: string;
-  status: string;
-  reason: string;
-  message: string;
-  lastTransitionTime: string;
 }
 
 export interface TemplateMetadata {

@@ -27,7 +27,7 @@ import { MACHINE_FINALIZER } from './machine.ts';
 import { digestOf } from './names.ts';
 import { plainReference } from './providers.ts';
 import { nextStep } from './rollout.ts';
-import { isReady, setStatus, type World } from './world.ts';
+import { isNodeReady, setStatus, type World } from './world.ts';
 
 const TEMPLATE_HASH_LABEL = 'machine-template-hash';
 
@@ -77,7 +77,7 @@ export class MachineGroups {
     const hash = hashOf(recipe);
     const members = this.machinesOf(group).map((machine) => ({
       metadata: machine.metadata,
-      isReady: isReady(machine),
+      isReady: machine.status?.nodeRef !== undefined && isNodeReady(this.#world.nodeOf(machine)),
       isUpToDate: machine.metadata.labels?.[TEMPLATE_HASH_LABEL] === hash,
       isDeleting: machine.metadata.deletionTimestamp !== undefined,
       isMarked: machine.metadata.annotations?.[DELETE_MACHINE_ANNOTATION] !== undefined,

@@ -15,10 +15,6 @@ export function dataSecretNameOf(config: ProviderObject | undefined): string | u
 export function controlMachines(world: World): void {
   const { kinds, providers } = world;
 
-  function nodeOf({ spec }: Machine): Node | undefined {
-    return world.nodesWithProviderID(spec?.providerID ?? '')[0];
-  }
-
   async function reconcile(machine: Machine, cluster: Cluster, pass: Pass<Machine>): Promise<Outcome> {
     if (!machine.metadata.ownerReferences?.some((owner) => owner.controller)) await joinCluster(cluster, pass);
     if (!machine.status?.phase) setStatus(pass, { phase: 'Pending' });
@@ -43,7 +39,7 @@ export function controlMachines(world: World): void {
       return waiting('WaitingForInfrastructure', `The ${infrastructure.kind} is not ready.`);
     }
 
-    const node = nodeOf(pass.object);
+    const node = world.nodeOf(pass.object);
     const nodeRef = node ? { name: node.metadata.name } : machine.status?.nodeRef;
     setStatus(pass, { initialization, nodeRef, phase: nodeRef ? 'Running' : 'Provisioned' });
     if (!node) return waiting('WaitingForNode', 'No Node has this provider ID.');
@@ -51,7 +47,7 @@ export function controlMachines(world: World): void {
   }
 
   async function finalize(machine: Machine, { client }: Pass<Machine>): Promise<Outcome> {
-    const node = nodeOf(machine);
+    const node = world.nodeOf(machine);
     // With no pods to evict, a drain is only its first step.
     if (node && !node.spec?.unschedulable) await client.patch(Node, node.metadata, { spec: { unschedulable: true } });
     for (const reference of [machine.spec?.infrastructureRef, machine.spec?.bootstrap?.configRef]) {

@@ -1,7 +1,9 @@
 import { CLUSTER_NAME_LABEL, isPaused, type CoreVersion } from '../../api/cluster-api/index.ts';
 import {
+  findCondition,
   mapped,
   Node,
+  setCondition,
   waiting,
   type ControllerOptions,
   type Kind,
@@ -12,7 +14,7 @@ import {
   type Watch,
 } from '../../runtime/index.ts';
 import { convert, versionOf } from './conversion.ts';
-import { standInKinds, type Cluster, type CoreObject, type StandInKinds } from './kinds.ts';
+import { standInKinds, type Cluster, type CoreObject, type Machine, type StandInKinds } from './kinds.ts';
 import type { Providers } from './providers.ts';
 
 /** An object in its v1beta2 shape. */
@@ -31,12 +33,8 @@ export function setStatus<T extends CoreObject>(pass: Pass<T>, fields: NonNullab
   Object.assign(pass.status, convert({ ...object, status: { ...object.status, ...fields } }, version).status);
 }
 
-export function isReady(object: CoreObject): boolean {
-  return current(object).status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
-}
-
 export function isNodeReady(node: Node | undefined): boolean {
-  return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+  return findCondition(node?.status, 'Ready')?.status === 'True';
 }
 
 export interface CoreController<T extends CoreObject> extends Pick<ControllerOptions<T>, 'watches' | 'finalizer'> {
@@ -64,6 +62,10 @@ export class World {
     const ref = { namespace: object.metadata.namespace, name: clusterNameOf(object) };
     const cluster = this.manager.cache.store(this.kinds.Cluster).get(ref);
     return cluster && current(cluster);
+  }
+
+  nodeOf({ spec }: Machine): Node | undefined {
+    return this.nodesWithProviderID(spec?.providerID ?? '')[0];
   }
 
   /** Returns a look-up of a cluster's objects of one kind. */
@@ -118,15 +120,7 @@ function providerIDsOf(node: Node): string[] {
 
 function reportReady(outcome: Outcome, pass: Pass<CoreObject>): void {
   const { reason, message } = outcome.state === 'done' ? { reason: 'Ready', message: '' } : outcome;
-  const status = outcome.state === 'done' ? 'True' : 'False';
-  const conditions = current(pass.object).status?.conditions ?? [];
-  const unchanged = conditions.find((condition) => condition.type === 'Ready' && condition.status === status);
-  const lastTransitionTime = unchanged?.lastTransitionTime ?? new Date().toISOString().replace(/\.\d+/, '');
-  setStatus(pass, {
-    observedGeneration: pass.object.metadata.generation,
-    conditions: [
-      { type: 'Ready', status, reason, message, lastTransitionTime },
-      ...conditions.filter(({ type }) => type !== 'Ready'),
-    ],
-  });
+  const status = { conditions: current(pass.object).status?.conditions };
+  setCondition(status, { type: 'Ready', status: outcome.state === 'done' ? 'True' : 'False', reason, message });
+  setStatus(pass, { ...status, observedGeneration: pass.object.metadata.generation });
 }
