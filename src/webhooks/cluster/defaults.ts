@@ -1,0 +1,85 @@
+import type { APIEndpoint, AzureCluster, AzureClusterTemplate, SubnetTemplateSpec } from '../../api/index.ts';
+import { isMovedOrRestored } from '../rules/arrival.ts';
+import type { DefaultsContext } from '../rules/kind-rules.ts';
+import { defaultBalancerClasses, defaultLoadBalancers } from './load-balancer-defaults.ts';
+import { defaultAddressesAndRules, defaultSubnets, layOutSubnets } from './subnet-defaults.ts';
+
+export const BASTION_SUBNET = 'AzureBastionSubnet';
+const DEFAULT_CLOUD = 'AzurePublicCloud';
+const DEFAULT_VNET_CIDR = '10.0.0.0/8';
+
+export async function defaultCluster(cluster: AzureCluster, context: DefaultsContext<AzureCluster>): Promise<void> {
+  const { spec, metadata } = cluster;
+  if (!spec) return;
+  const stored = (context.stored ?? (await copyIfProvisionedElsewhere(cluster, context)))?.spec;
+  const clusterName = metadata.name;
+  spec.azureEnvironment ||= DEFAULT_CLOUD;
+  spec.resourceGroup ||= clusterName;
+  keepEndpoint(spec, stored);
+
+  const network = (spec.networkSpec ??= {});
+  const vnet = (network.vnet ??= { name: '' });
+  vnet.resourceGroup ||= spec.resourceGroup;
+  vnet.name ||= `${clusterName}-vnet`;
+  if (!vnet.cidrBlocks?.length) {
+    const storedBlocks = stored?.networkSpec?.vnet?.cidrBlocks;
+    vnet.cidrBlocks = storedBlocks?.length ? [...storedBlocks] : [DEFAULT_VNET_CIDR];
+  }
+  for (const peering of vnet.peerings ?? []) peering.resourceGroup ||= spec.resourceGroup;
+
+  const bastion = spec.bastionSpec?.azureBastion;
+  if (bastion) {
+    bastion.name ||= `${clusterName}-azure-bastion`;
+    bastion.subnet = bastionSubnet(bastion.subnet);
+    (bastion.publicIP ??= { name: '' }).name ||= `${clusterName}-azure-bastion-pip`;
+  }
+
+  const options = { clusterName, controlPlaneEnabled: spec.controlPlaneEnabled !== false, gates: context.gates };
+  defaultSubnets(network, stored?.networkSpec, options);
+  defaultLoadBalancers(network, stored?.networkSpec, options);
+}
+
+/** A template gets no names that depend on a cluster's. Subnets are keyed by name, so appended ones get plain names. */
+export function defaultClusterTemplate(template: AzureClusterTemplate): void {
+  const spec = template.spec?.template?.spec;
+  if (!spec) return;
+  spec.azureEnvironment ||= DEFAULT_CLOUD;
+  const network = (spec.networkSpec ??= {});
+  const vnet = (network.vnet ??= {});
+  if (!vnet.cidrBlocks?.length) vnet.cidrBlocks = [DEFAULT_VNET_CIDR];
+  const bastion = spec.bastionSpec?.azureBastion;
+  if (bastion) bastion.subnet = bastionSubnet(bastion.subnet);
+
+  const subnets = (network.subnets ??= []);
+  const given = subnets.length;
+  for (const { subnet, cidr } of layOutSubnets(subnets, true)) defaultAddressesAndRules(subnet, [cidr]);
+  for (const subnet of subnets.slice(given)) subnet.name = `${subnet.role}-subnet`;
+  defaultBalancerClasses(network, undefined, true);
+}
+
+/** A controller writes the endpoint, so a manifest that replaces the object does not hold it. */
+export function keepEndpoint(
+  spec: { controlPlaneEndpoint?: APIEndpoint | undefined },
+  stored: { controlPlaneEndpoint?: APIEndpoint | undefined } | undefined,
+): void {
+  if (stored?.controlPlaneEndpoint?.host) spec.controlPlaneEndpoint ??= { ...stored.controlPlaneEndpoint };
+}
+
+function bastionSubnet<Subnet extends SubnetTemplateSpec>(given: Subnet | undefined): Subnet {
+  const subnet = given ?? ({} as Subnet);
+  subnet.name ||= BASTION_SUBNET;
+  subnet.role ||= 'bastion';
+  if (!subnet.cidrBlocks?.length) subnet.cidrBlocks = ['10.255.255.224/27'];
+  return subnet;
+}
+
+/** A running cluster that is moved or restored comes as a create, yet must gain no more than it would by an update. */
+async function copyIfProvisionedElsewhere(
+  cluster: AzureCluster,
+  { lookups }: DefaultsContext<AzureCluster>,
+): Promise<AzureCluster | undefined> {
+  const { controlPlaneEndpoint, networkSpec } = cluster.spec;
+  const wasDefaulted = networkSpec?.subnets?.some(({ securityGroup }) => securityGroup?.name) && networkSpec.vnet?.name;
+  const wasProvisioned = wasDefaulted && controlPlaneEndpoint?.host && (await isMovedOrRestored(cluster, lookups));
+  return wasProvisioned ? structuredClone(cluster) : undefined;
+}

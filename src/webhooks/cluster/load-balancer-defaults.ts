@@ -1,0 +1,100 @@
+import type { LoadBalancerSpec, NetworkSpec, NetworkTemplateSpec, ProviderGates } from '../../api/index.ts';
+import { hasIPv6Nodes, holdsNodes } from './subnet-defaults.ts';
+
+export const MOST_OUTBOUND_IPS = 16;
+const DEFAULT_PRIVATE_IP = '10.0.0.100';
+
+/** The defaults that a cluster shares with its template: which balancers exist, and their type, SKU and timeout. */
+export function defaultBalancerClasses(
+  network: NetworkTemplateSpec,
+  stored: NetworkTemplateSpec | undefined,
+  controlPlaneEnabled: boolean,
+): void {
+  if (controlPlaneEnabled) {
+    const api = (network.apiServerLB ??= {});
+    api.type ||= 'Public';
+    api.sku ||= 'Standard';
+    api.idleTimeoutInMinutes ??= 4;
+  } else {
+    delete network.apiServerLB;
+  }
+  const managedWithout = stored && hasIPv6Nodes(stored.subnets) && !stored.nodeOutboundLB;
+  if (needsNodeOutbound(network) && !managedWithout) network.nodeOutboundLB ??= {};
+
+  for (const outbound of [network.nodeOutboundLB, controlPlaneEnabled ? network.controlPlaneOutboundLB : undefined]) {
+    if (!outbound) continue;
+    outbound.type = 'Public';
+    outbound.sku = 'Standard';
+    outbound.idleTimeoutInMinutes ??= 4;
+  }
+}
+
+/** A NAT gateway cannot carry IPv6, so such nodes leave through a load balancer. */
+export function needsNodeOutbound({ apiServerLB, subnets }: NetworkTemplateSpec): boolean {
+  return apiServerLB !== undefined && apiServerLB.type !== 'Internal' && hasIPv6Nodes(subnets);
+}
+
+export function defaultLoadBalancers(
+  network: NetworkSpec,
+  stored: NetworkSpec | undefined,
+  options: { clusterName: string; controlPlaneEnabled: boolean; gates: ProviderGates },
+): void {
+  const { clusterName, controlPlaneEnabled, gates } = options;
+  // CAPZ v1.4.5 gave this balancer to nodes with no gateway. A manifest that never named it must not cut them off.
+  const lacksGateway = network.subnets?.some((subnet) => holdsNodes(subnet) && !subnet.natGateway?.name);
+  if (stored?.nodeOutboundLB && lacksGateway && network.apiServerLB?.type !== 'Internal') {
+    network.nodeOutboundLB ??= structuredClone(stored.nodeOutboundLB);
+  }
+  defaultBalancerClasses(network, stored, controlPlaneEnabled);
+
+  const { apiServerLB: api, nodeOutboundLB: nodes, controlPlaneOutboundLB: controlPlane } = network;
+  if (api) {
+    defaultApiFrontends(api, clusterName);
+    if (gates.APIServerILB && api.type === 'Public') defaultInternalFrontend(api);
+    defaultPool(api, stored?.apiServerLB, `${api.name}-backendPool`);
+  }
+  if (nodes) {
+    nodes.name ||= clusterName;
+    forceOutboundFrontends(nodes, `pip-${clusterName}-node-outbound`);
+    defaultPool(nodes, stored?.nodeOutboundLB, `${nodes.name}-outboundBackendPool`);
+  }
+  if (controlPlane && controlPlaneEnabled) {
+    controlPlane.name ||= `${clusterName}-outbound-lb`;
+    forceOutboundFrontends(controlPlane, `pip-${clusterName}-controlplane-outbound`);
+    defaultPool(controlPlane, stored?.controlPlaneOutboundLB, `${clusterName}-outbound-lb-outboundBackendPool`);
+  }
+}
+
+function defaultApiFrontends(api: LoadBalancerSpec, clusterName: string): void {
+  const isInternal = api.type === 'Internal';
+  api.name ||= `${clusterName}-${isInternal ? 'internal' : 'public'}-lb`;
+  if (api.frontendIPs?.length) return;
+  const address = isInternal
+    ? { privateIP: DEFAULT_PRIVATE_IP }
+    : { publicIP: { name: `pip-${clusterName}-apiserver` } };
+  api.frontendIPs = [{ name: `${api.name}-frontEnd`, ...address }];
+}
+
+function defaultInternalFrontend(api: LoadBalancerSpec): void {
+  const name = `${api.name}-frontEnd-internal-ip`;
+  const given = api.frontendIPs?.find(({ privateIP }) => privateIP);
+  if (given) given.name ||= name;
+  else api.frontendIPs?.push({ name, privateIP: DEFAULT_PRIVATE_IP });
+}
+
+function forceOutboundFrontends(balancer: LoadBalancerSpec, ipName: string): void {
+  const count = (balancer.frontendIPsCount ??= 1);
+  // Validation names a count out of range. It must not be expanded first.
+  if (count < 0 || count > MOST_OUTBOUND_IPS) return;
+  balancer.frontendIPs = Array.from({ length: count }, (_, index) => {
+    const number = count > 1 ? `-${index + 1}` : '';
+    return { name: `${balancer.name}-frontEnd${number}`, publicIP: { name: `${ipName}${number}` } };
+  });
+  if (count === 0) delete balancer.frontendIPs;
+}
+
+/** CAPZ v1.4.5 stored no pool name and derived it from the Cluster's name, so today's default could be another pool. */
+function defaultPool(balancer: LoadBalancerSpec, old: LoadBalancerSpec | undefined, name: string): void {
+  const chosen = old && old.name === balancer.name ? old.backendPool?.name : name;
+  if (chosen) (balancer.backendPool ??= {}).name ||= chosen;
+}

@@ -1,0 +1,93 @@
+// The rules that a cluster shares with its template.
+import type { AzureClusterTemplateResourceSpec, NetworkTemplateSpec, SubnetTemplateSpec } from '../../api/index.ts';
+import { checkCidr, checkCidrInside, checkDisjoint, parseAddress } from '../formats/addresses.ts';
+import { checkResourceGroupName, checkResourceName } from '../formats/azure-names.ts';
+import { mustBeUnique, type Field } from '../rules/field.ts';
+import { BASTION_SUBNET } from './defaults.ts';
+import { needsNodeOutbound } from './load-balancer-defaults.ts';
+import { controlPlaneSubnetOf, hasIPv6Nodes, holdsNodes } from './subnet-defaults.ts';
+
+export function checkNetworkClass(spec: Field<AzureClusterTemplateResourceSpec>, controlPlaneEnabled: boolean): void {
+  const network = spec.at('networkSpec');
+  const vnetBlocks = network.at('vnet').at('cidrBlocks');
+  for (const block of vnetBlocks.items()) checkCidr(block);
+  const space = { name: 'the virtual network', cidrs: vnetBlocks.value };
+
+  const subnets = network.at('subnets').items('name');
+  checkRoles(network.at('subnets'), controlPlaneEnabled);
+  mustBeUnique(subnets.map((subnet) => subnet.at('name')));
+  for (const subnet of subnets) {
+    checkResourceName(subnet.at('name'));
+    for (const block of subnet.at('cidrBlocks').items()) checkCidrInside(block, space);
+    checkSecurityRules(subnet);
+  }
+
+  const bastion = spec.stricter.at('bastionSpec').at('azureBastion').at('subnet');
+  if (bastion.value) bastion.at('name').mustBeOneOf([BASTION_SUBNET]);
+  for (const block of bastion.at('cidrBlocks').items()) checkCidrInside(block, space);
+  // The bastion's subnet may also be listed with the others.
+  const isListed = subnets.some((subnet) => subnet.value?.name === bastion.value?.name);
+  const distinct = isListed ? subnets : [...subnets, bastion];
+  checkDisjoint(distinct.flatMap((subnet) => subnet.stricter.at('cidrBlocks').items()));
+
+  checkBalancerClasses(network, controlPlaneEnabled);
+  checkPrivateDns(network);
+}
+
+/** CAPZ checks the nodes' outbound balancer only when they have IPv6. */
+export function nodeOutboundOf<Network extends NetworkTemplateSpec>(
+  network: Field<Network>,
+): Field<NonNullable<Network['nodeOutboundLB']>> {
+  return (hasIPv6Nodes(network.value?.subnets) ? network : network.stricter).at('nodeOutboundLB');
+}
+
+function checkRoles(subnets: Field<SubnetTemplateSpec[]>, controlPlaneEnabled: boolean): void {
+  if (!subnets.value?.some(holdsNodes)) subnets.forbidden('must include a subnet with role node or cluster');
+  if (controlPlaneEnabled && !controlPlaneSubnetOf(subnets.value)) {
+    subnets.forbidden('must include a subnet with role control-plane or cluster');
+  }
+  const roles = subnets.items('name').map((subnet) => subnet.at('role'));
+  mustBeUnique(roles.filter(({ value }) => value === 'cluster' || (value === 'control-plane' && controlPlaneEnabled)));
+}
+
+function checkSecurityRules(subnet: Field<SubnetTemplateSpec>): void {
+  const rules = subnet.at('securityGroup').at('securityRules').items('name');
+  for (const rule of rules) {
+    rule.at('priority').mustBeSet('must be from 100 to 4096');
+    if (rule.value?.priority) rule.at('priority').mustBeWithin(100, 4096);
+    if (rule.value?.source !== undefined) rule.at('sources').mustBeEmpty('cannot be used together with source');
+  }
+  for (const sameWay of Map.groupBy(rules, (rule) => rule.value?.direction).values()) {
+    mustBeUnique(sameWay.map((rule) => rule.stricter.at('priority')));
+  }
+}
+
+function checkBalancerClasses(network: Field<NetworkTemplateSpec>, controlPlaneEnabled: boolean): void {
+  nodeOutboundOf(network).at('idleTimeoutInMinutes').mustBeWithin(4, 30);
+  if (network.value && needsNodeOutbound(network.value)) {
+    network.stricter.at('nodeOutboundLB').mustBeSet('is needed by nodes with IPv6 addresses');
+  }
+  if (!controlPlaneEnabled) return;
+
+  const api = network.at('apiServerLB');
+  api.at('sku').mustBeOneOf(['Standard']);
+  api.at('type').mustBeOneOf(['Public', 'Internal']);
+  api.at('idleTimeoutInMinutes').mustBeWithin(4, 30);
+
+  const outbound = network.at('controlPlaneOutboundLB');
+  if (api.value?.type === 'Public') outbound.mustBeEmpty('is only for a cluster whose apiServerLB is Internal');
+  outbound.at('idleTimeoutInMinutes').mustBeWithin(4, 30);
+}
+
+function checkPrivateDns(network: Field<NetworkTemplateSpec>): void {
+  const zone = network.at('privateDNSZoneName');
+  const group = network.at('privateDNSZoneResourceGroup');
+  if (group.isSet) checkResourceGroupName(group);
+  if (!zone.value) return group.mustBeEmpty('needs privateDNSZoneName');
+
+  const api = network.value?.apiServerLB;
+  if (api && api.type !== 'Internal') zone.invalid('is only for a cluster whose apiServerLB is Internal');
+  const labels = zone.value.replace(/\.$/, '').split('.');
+  const isName = labels.every((label) => /^\w[\w-]{0,62}$/.test(label)) && labels.join('').length <= 255;
+  if (!isName || parseAddress(zone.value)) zone.invalid('must be a DNS name, such as cluster.example.internal');
+}

@@ -1,0 +1,103 @@
+import type { NetworkSpec, SubnetSpec, SubnetTemplateSpec } from '../../api/index.ts';
+import { hasIPv6 } from '../formats/addresses.ts';
+
+export function holdsNodes({ role }: SubnetTemplateSpec): boolean {
+  return role === 'node' || role === 'cluster';
+}
+
+export function controlPlaneSubnetOf<Subnet extends SubnetTemplateSpec>(subnets: Subnet[] = []): Subnet | undefined {
+  return subnets.find(({ role }) => role === 'control-plane') ?? subnets.find(({ role }) => role === 'cluster');
+}
+
+export function hasIPv6Nodes(subnets: SubnetTemplateSpec[] = []): boolean {
+  return subnets.some((subnet) => holdsNodes(subnet) && hasIPv6(subnet.cidrBlocks));
+}
+
+/** The names that a subnet gets when it has none, each after `<cluster>-`. */
+interface Suffixes {
+  name: string;
+  securityGroup: string;
+  routeTable?: string;
+  natGateway?: string;
+}
+
+export interface SubnetSlot<Subnet> {
+  subnet: Subnet;
+  cidr: string;
+  suffixes: Suffixes;
+}
+
+/** Appends a nameless subnet for each role that is missing, and returns the subnets to default. */
+export function layOutSubnets<Subnet extends SubnetTemplateSpec>(
+  subnets: Subnet[],
+  controlPlaneEnabled: boolean,
+): SubnetSlot<Subnet>[] {
+  const append = (role: Subnet['role']): number => subnets.push({ name: '', role } as Subnet);
+  if (controlPlaneEnabled && !controlPlaneSubnetOf(subnets)) append('control-plane');
+  const nodesAreGiven = subnets.some(holdsNodes);
+  if (!nodesAreGiven) append('node');
+
+  let nodeSubnets = 0;
+  return subnets.flatMap((subnet): SubnetSlot<Subnet>[] => {
+    if (subnet.role === 'cluster') {
+      const suffixes = { name: 'subnet', securityGroup: 'nsg', routeTable: 'routetable', natGateway: 'natgw' };
+      return [{ subnet, cidr: '10.0.0.0/16', suffixes }];
+    }
+    if (subnet.role === 'control-plane' && controlPlaneEnabled) {
+      const suffixes = { name: 'controlplane-subnet', securityGroup: 'controlplane-nsg' };
+      return [{ subnet, cidr: '10.0.0.0/16', suffixes }];
+    }
+    if (subnet.role !== 'node') return [];
+    nodeSubnets += 1;
+    const number = nodesAreGiven ? `-${nodeSubnets}` : '';
+    const shared = { securityGroup: 'node-nsg', routeTable: 'node-routetable' };
+    const suffixes = { ...shared, name: `node-subnet${number}`, natGateway: `node-natgw${number}` };
+    return [{ subnet, cidr: `10.${nodeSubnets}.0.0/16`, suffixes }];
+  });
+}
+
+export function defaultAddressesAndRules(subnet: SubnetTemplateSpec, cidrs: string[]): void {
+  if (!subnet.cidrBlocks?.length) subnet.cidrBlocks = [...cidrs];
+  for (const rule of subnet.securityGroup?.securityRules ?? []) rule.direction ||= 'Inbound';
+}
+
+/** A stored subnet never gains a route table or gateway by default: that would reroute a running cluster's traffic. */
+export function defaultSubnets(
+  network: NetworkSpec,
+  stored: NetworkSpec | undefined,
+  { clusterName, controlPlaneEnabled }: { clusterName: string; controlPlaneEnabled: boolean },
+): void {
+  const subnets = (network.subnets ??= []);
+  const storedSubnets = new Map(stored?.subnets?.map((subnet) => [subnet.name, subnet]));
+  const slots = layOutSubnets(subnets, controlPlaneEnabled);
+
+  for (const { subnet, cidr, suffixes } of slots) {
+    subnet.name ||= `${clusterName}-${suffixes.name}`;
+    const old = storedSubnets.get(subnet.name);
+    if (old?.id) subnet.id ||= old.id;
+    defaultAddressesAndRules(subnet, old?.cidrBlocks?.length ? old.cidrBlocks : [cidr]);
+    (subnet.securityGroup ??= { name: '' }).name ||= `${clusterName}-${suffixes.securityGroup}`;
+    if (suffixes.routeTable) defaultRouteTable(subnet, old, `${clusterName}-${suffixes.routeTable}`);
+    if (suffixes.natGateway) defaultNatGateway(subnet, old, `${clusterName}-${suffixes.natGateway}`);
+  }
+
+  const nodesTable = subnets.find(holdsNodes)?.routeTable?.name;
+  const controlPlane = slots.find(({ subnet }) => subnet.role === 'control-plane')?.subnet;
+  if (controlPlane && nodesTable) defaultRouteTable(controlPlane, storedSubnets.get(controlPlane.name), nodesTable);
+}
+
+function defaultRouteTable(subnet: SubnetSpec, old: SubnetSpec | undefined, name: string): void {
+  if (!old || old.routeTable?.name) (subnet.routeTable ??= { name }).name ||= name;
+}
+
+function defaultNatGateway(subnet: SubnetSpec, old: SubnetSpec | undefined, name: string): void {
+  const isIPv6Node = subnet.role === 'node' && hasIPv6(subnet.cidrBlocks);
+  if (old ? old.natGateway?.name : !subnet.id && !isIPv6Node) (subnet.natGateway ??= { name }).name ||= name;
+
+  const gateway = subnet.natGateway;
+  if (!gateway?.name) return;
+  // CAPZ v1.4.5 named the address differently, so a stored name outranks today's.
+  const storedName = old?.natGateway?.name === gateway.name ? old.natGateway.ip?.name : undefined;
+  const isOurs = !subnet.id && !hasIPv6(subnet.cidrBlocks);
+  if (storedName || isOurs) (gateway.ip ??= { name: '' }).name ||= storedName || `pip-${gateway.name}`;
+}

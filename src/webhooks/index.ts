@@ -1,0 +1,41 @@
+import type { ProviderGates } from '../api/index.ts';
+import { existingKind, type KubeObject, type Manager } from '../runtime/index.ts';
+import { providerAdmissions } from './admissions.ts';
+import { liveSource } from './object-sources.ts';
+
+export { providerAdmissions } from './admissions.ts';
+export type { ObjectSource } from './lookups.ts';
+export { listSource, liveSource } from './object-sources.ts';
+export type { AdmissionOptions } from './rules/admission.ts';
+
+const SHIPPED_SERVICE_ACCOUNT = 'system:serviceaccount:capz-system:capz-manager';
+
+const SelfSubjectReview = existingKind<KubeObject & { status?: { userInfo?: { username?: string } } }>({
+  group: 'authentication.k8s.io',
+  version: 'v1',
+  kind: 'SelfSubjectReview',
+  namespaced: false,
+});
+
+export interface WebhookOptions {
+  gates: ProviderGates;
+  /** Accepts a cluster with no `identityRef`. Default: false. */
+  allowAmbientCredentials?: boolean | undefined;
+}
+
+/** Serves every kind's webhooks. A kind whose gate is off still answers: it refuses creation and lets finalizers go. */
+export async function addWebhooks(manager: Manager, options: WebhookOptions): Promise<void> {
+  const managerUsers = [SHIPPED_SERVICE_ACCOUNT, ...(await ownUser(manager))];
+  const admissions = providerAdmissions({ ...options, source: liveSource(manager.client), managerUsers });
+  for (const [kind, admission] of admissions) manager.webhook(kind, admission);
+}
+
+async function ownUser({ client, log }: Manager): Promise<string[]> {
+  // Any other failure stops the start: a manager that did not know its own name would undo its own records.
+  if (!(await client.serves(SelfSubjectReview))) {
+    log.warn({ user: SHIPPED_SERVICE_ACCOUNT }, 'the API server cannot say who the manager is; assuming the default');
+    return [];
+  }
+  const { status } = await client.create(SelfSubjectReview, { metadata: { name: '' } });
+  return status?.userInfo?.username ? [status.userInfo.username] : [];
+}

@@ -1,0 +1,81 @@
+import { randomInt } from 'node:crypto';
+import { TOPOLOGY_DRY_RUN_ANNOTATION, type ProviderGates } from '../../api/index.ts';
+import type { Admission, AdmissionRequest, KubeObject, ObjectMeta, Verdict } from '../../runtime/index.ts';
+import { lookupsIn, type ObjectSource } from '../lookups.ts';
+import { hasSameSpec, judgeCreate, judgeDelete, judgeUpdate } from './judge.ts';
+import type { KindRules, RuleContext } from './kind-rules.ts';
+import { restoreRecord } from './record.ts';
+
+export interface AdmissionOptions {
+  gates: ProviderGates;
+  /** Where related objects are read: the API server, or a set of files. */
+  source: ObjectSource;
+  /** Accepts a cluster with no `identityRef`. Default: false. */
+  allowAmbientCredentials?: boolean | undefined;
+  /** Users whose changes to the record annotation are kept. Default: none. */
+  managerUsers?: readonly string[] | undefined;
+}
+
+/** Turns a kind's rules into its webhooks, adding what all kinds share. */
+export function admissionOf<T extends KubeObject>(rules: KindRules<T>, options: AdmissionOptions): Admission<T> {
+  const { gates, source, allowAmbientCredentials = false, managerUsers = [] } = options;
+  const contextOf = ({ metadata }: T, { namespace, signal }: AdmissionRequest<T>): RuleContext => ({
+    gates,
+    allowAmbientCredentials,
+    lookups: lookupsIn(source, namespace ?? metadata.namespace, signal),
+  });
+
+  async function mutate(object: T, request: AdmissionRequest<T>): Promise<Verdict> {
+    const context = contextOf(object, request);
+    const stored = request.oldObject;
+    if (hasSchemaTypes(rules, object) && !(stored && isOnlyLettingGo(object, stored))) {
+      if (rules.defaultsUseName) resolveGeneratedName(object.metadata);
+      await rules.defaults?.(object, { ...context, stored });
+    }
+    if (!stored || managerUsers.includes(request.user.username)) return {};
+    return { warnings: await restoreRecord(object, stored, context.lookups) };
+  }
+
+  async function validate(object: T, request: AdmissionRequest<T>): Promise<Verdict> {
+    const context = contextOf(object, request);
+    const stored = request.oldObject;
+    if (stored) {
+      const isTrial = request.dryRun && object.metadata.annotations?.[TOPOLOGY_DRY_RUN_ANNOTATION] !== undefined;
+      const applicable = isTrial && rules.allowsTopologyDryRun ? { ...rules, checkChange: undefined } : rules;
+      return judgeUpdate(applicable, { object, stored }, context);
+    }
+    const closed = rules.gates?.find((gate) => !gates[gate]);
+    if (!closed) return judgeCreate(rules, object, context);
+    const detail = `can be set only if the ${closed} feature flag is enabled; start the manager with --feature-gates=${closed}=true`;
+    return { errors: [{ type: 'Forbidden', path: 'spec', detail }] };
+  }
+
+  return {
+    ...(rules.defaults && { mutate }),
+    validate,
+    ...(rules.checkDelete && {
+      validateDelete: (object, request) => judgeDelete(rules, object, contextOf(object, request)),
+    }),
+  };
+}
+
+/** Defaulting runs before the schema check. A value of the wrong type is left for the API server to name. */
+function hasSchemaTypes<T extends KubeObject>({ kind }: KindRules<T>, { spec }: T & { spec?: unknown }): boolean {
+  const issues = kind.definition.spec.safeParse(spec, { reportInput: true }).error?.issues ?? [];
+  return !issues.some((issue) => issue.code === 'invalid_type' && issue.input !== undefined);
+}
+
+/** An update that only drops finalizers, or touches an object on its way out, must not depend on any look-up. */
+function isOnlyLettingGo(object: KubeObject, stored: KubeObject): boolean {
+  const { deletionTimestamp, finalizers = [] } = stored.metadata;
+  const dropsFinalizer = finalizers.some((finalizer) => !object.metadata.finalizers?.includes(finalizer));
+  return (deletionTimestamp !== undefined || dropsFinalizer) && hasSameSpec(object, stored);
+}
+
+/** The API server resolves `generateName` only after defaulting. This follows its rule: 58 characters, then 5 random. */
+function resolveGeneratedName(metadata: ObjectMeta): void {
+  if (metadata.name || !metadata.generateName) return;
+  const alphabet = 'bcdfghjklmnpqrstvwxz2456789';
+  const suffix = Array.from({ length: 5 }, () => alphabet[randomInt(alphabet.length)]).join('');
+  metadata.name = metadata.generateName.slice(0, 58) + suffix;
+}

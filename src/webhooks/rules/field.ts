@@ -1,0 +1,235 @@
+import type { FieldError } from '../../runtime/index.ts';
+import { fingerprint } from './equivalence.ts';
+
+/** A broken rule. Whether it denies the request depends on what was stored before: see `judge`. */
+export interface Finding {
+  readonly error: FieldError;
+  /** Equal for the same fault in two revisions of an object, wherever its list entry has moved. */
+  readonly identity: string;
+  /** `stricter`: some release of CAPZ accepted this. `advice` never denies. */
+  readonly weight: 'rule' | 'stricter' | 'advice';
+}
+
+interface Place {
+  readonly key: string;
+  readonly path: string;
+  /** The path with names in place of list indexes. */
+  readonly anchor: string;
+  readonly weight: Finding['weight'];
+  readonly findings: Finding[];
+}
+
+type Member<T, K extends keyof T> = Field<NonNullable<T[K]>>;
+
+/**
+ * A place in an object, which may be empty, and the value that it held before the update. Rules reach a value only
+ * through its field, so the path that they report is the real one.
+ */
+export class Field<T> {
+  readonly value: T | undefined;
+  readonly before: T | undefined;
+  readonly #place: Place;
+
+  private constructor(value: T | undefined, before: T | undefined, place: Place) {
+    this.value = value;
+    this.before = before;
+    this.#place = place;
+  }
+
+  /** Runs rules over an object and returns what they found. */
+  static async inspect<T>(
+    object: T,
+    before: T | undefined,
+    rules: (root: Field<T>) => void | Promise<void>,
+  ): Promise<Finding[]> {
+    const findings: Finding[] = [];
+    await rules(new Field(object, before, { key: '', path: '', anchor: '', weight: 'rule', findings }));
+    return findings;
+  }
+
+  at<K extends keyof T & string>(key: K): Member<T, K> {
+    const join = (parent: string): string => (parent ? `${parent}.${key}` : key);
+    const { path, anchor } = this.#place;
+    const place = { ...this.#place, key, path: join(path), anchor: join(anchor) };
+    return new Field(this.value?.[key] ?? undefined, this.before?.[key] ?? undefined, place);
+  }
+
+  /** The entries of a list. Each is paired with the old entry that has the same `key`. */
+  items<Item>(this: Field<Item[]>, key?: keyof Item): Field<Item>[] {
+    const old = new Map(key === undefined ? [] : this.before?.map((item) => [item[key], item]));
+    return (this.value ?? []).map((item, index) =>
+      key === undefined
+        ? this.#child(item, undefined, index, fingerprint(item))
+        : this.#child(item, old.get(item[key]), index, fingerprint(item[key])),
+    );
+  }
+
+  /** An entry of a map. */
+  entry(this: Field<Record<string, string>>, key: string): Field<string> {
+    return this.#child(this.value?.[key], this.before?.[key], key, key);
+  }
+
+  entries(this: Field<Record<string, string>>): [string, Field<string>][] {
+    return Object.keys(this.value ?? {}).map((key) => [key, this.entry(key)]);
+  }
+
+  /** The same field, for a rule that some release of CAPZ did not have. */
+  get stricter(): Field<T> {
+    return new Field(this.value, this.before, { ...this.#place, weight: 'stricter' });
+  }
+
+  /** The same field with another value, to leave out of a comparison the parts that may change. */
+  comparedAs(value: T | undefined): Field<T> {
+    return new Field(value, this.before, this.#place);
+  }
+
+  get path(): string {
+    return this.#place.path;
+  }
+
+  get isSet(): boolean {
+    return fingerprint(this.value, this.#place.key) !== undefined;
+  }
+
+  get wasSet(): boolean {
+    return fingerprint(this.before, this.#place.key) !== undefined;
+  }
+
+  get changed(): boolean {
+    return fingerprint(this.value, this.#place.key) !== fingerprint(this.before, this.#place.key);
+  }
+
+  /** `context` holds values from other fields. It is shown, but a change to it does not make the fault a new one. */
+  invalid(detail: string, context?: string): void {
+    this.#report('Invalid', detail, context);
+  }
+
+  forbidden(detail: string): void {
+    this.#report('Forbidden', detail);
+  }
+
+  advise(detail: string): void {
+    new Field(this.value, this.before, { ...this.#place, weight: 'advice' }).invalid(detail);
+  }
+
+  /** Reports a fault of two fields together, which is the same fault whichever of them comes first. */
+  clashes(other: Field<unknown>, detail: string, type: FieldError['type'] = 'Invalid'): void {
+    const error = { type, path: this.#place.path, value: this.value, detail: `${detail} ${other.#place.path}` };
+    const identity = JSON.stringify([detail, ...[this.#identity(), other.#identity()].toSorted()]);
+    this.#place.findings.push({ error, identity, weight: this.#place.weight });
+  }
+
+  mustBeSet(detail: string): void {
+    if (!this.isSet) this.#report('Required', detail);
+  }
+
+  mustBeEmpty(detail: string): void {
+    if (this.isSet) this.forbidden(detail);
+  }
+
+  mustMatch(this: Field<string>, pattern: RegExp, detail: string): void {
+    if (!pattern.test(this.value ?? '')) this.#report(this.isSet ? 'Invalid' : 'Required', detail);
+  }
+
+  mustBeOneOf(this: Field<string>, choices: readonly string[]): void {
+    if (choices.includes(this.value ?? '')) return;
+    this.#report(this.isSet ? 'NotSupported' : 'Required', `must be ${listOf(choices)}`);
+  }
+
+  /** An absent value passes. */
+  mustBeWithin(this: Field<number>, least: number, most: number): void {
+    if (this.value === undefined || (this.value >= least && this.value <= most)) return;
+    this.invalid(`must be from ${least} to ${most}`);
+  }
+
+  /** Forbids changing, clearing and setting from empty. */
+  mustNotChange(advice?: string): void {
+    if (!this.changed) return;
+    const old = this.wasSet ? 'must keep its stored value' : 'must stay empty';
+    const isScalar = this.wasSet && typeof this.before !== 'object';
+    const detail = `is immutable and ${isScalar ? `must stay ${JSON.stringify(this.before)}` : old}`;
+    // A structure can hold secrets, such as an extension's protected settings, so it is never echoed.
+    this.#report(typeof this.value === 'object' ? 'Forbidden' : 'Invalid', advice ? `${detail}; ${advice}` : detail);
+  }
+
+  /** Names each nested field that changed, other than the exceptions. */
+  mustNotChangeExcept(exceptions: readonly Field<unknown>[], advice?: string): void {
+    for (const change of this.#changes()) {
+      if (!exceptions.some(({ path }) => path === change.path)) change.mustNotChange(advice);
+    }
+  }
+
+  mustNotChangeAt(...keys: (keyof T & string)[]): void {
+    for (const key of keys) this.at(key).mustNotChangeExcept([]);
+  }
+
+  mustNotChangeOnceSet(): void {
+    if (this.wasSet) this.mustNotChangeExcept([]);
+  }
+
+  mustKeepMembers(this: Field<string[]>): void {
+    if (new Set(this.value).symmetricDifference(new Set(this.before)).size === 0) return;
+    this.invalid(`is immutable and must stay ${JSON.stringify(this.before ?? [])}, in any order`);
+  }
+
+  /** The deepest fields that differ from their old values. A list counts as one field. */
+  #changes(): Field<unknown>[] {
+    if (!this.changed) return [];
+    if (!isStructure(this.value) || !isStructure(this.before)) return [this];
+    const keys = Object.keys({ ...this.before, ...this.value }) as (keyof T & string)[];
+    return keys.flatMap((key) => this.at(key).#changes());
+  }
+
+  #child<Item>(value: Item | undefined, before: Item | undefined, index: number | string, name = ''): Field<Item> {
+    const { path, anchor } = this.#place;
+    return new Field(value, before, {
+      ...this.#place,
+      key: '',
+      path: `${path}[${index}]`,
+      anchor: `${anchor}[${name}]`,
+    });
+  }
+
+  #identity(): string {
+    return `${this.#place.anchor}=${fingerprint(this.value, this.#place.key) ?? ''}`;
+  }
+
+  #report(type: FieldError['type'], detail: string, context?: string): void {
+    const { path, weight, findings } = this.#place;
+    const showsValue = type !== 'Forbidden' && type !== 'Required';
+    findings.push({
+      error: {
+        type,
+        path,
+        ...(showsValue && { value: this.value }),
+        detail: context ? `${detail} (${context})` : detail,
+      },
+      identity: JSON.stringify([detail, this.#identity()]),
+      weight,
+    });
+  }
+}
+
+/** Reports each field whose key an earlier one has. Fields with no key are left out. */
+export function mustBeUnique<T>(
+  fields: readonly Field<T>[],
+  keyOf: (field: Field<T>) => string | undefined = (field) => fingerprint(field.value),
+): void {
+  const seen = new Map<string, Field<T>>();
+  for (const field of fields) {
+    const key = keyOf(field);
+    if (key === undefined) continue;
+    const first = seen.get(key);
+    if (first) field.clashes(first, 'must differ from', 'Duplicate');
+    else seen.set(key, field);
+  }
+}
+
+/** `a, b or c`. */
+export function listOf(choices: readonly string[]): string {
+  return choices.length > 1 ? `${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}` : choices.join();
+}
+
+function isStructure(value: unknown): value is object {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

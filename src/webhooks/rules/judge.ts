@@ -1,0 +1,85 @@
+import { formatFieldError, type KubeObject, type Verdict } from '../../runtime/index.ts';
+import { checkAnnotations } from './annotations.ts';
+import { isMovedOrRestored } from './arrival.ts';
+import { isEquivalent } from './equivalence.ts';
+import { Field, type Finding } from './field.ts';
+import type { KindRules, RuleContext } from './kind-rules.ts';
+
+/** Every rule applies to a new object, but one that was moved or restored is only warned about the stricter ones. */
+export async function judgeCreate<T extends KubeObject>(
+  rules: KindRules<T>,
+  object: T,
+  context: RuleContext,
+): Promise<Verdict> {
+  const findings = [
+    ...(await faultsOf(rules, object, context)),
+    ...(await Field.inspect(object, undefined, (root) => rules.checkCreate?.(root, context))),
+  ];
+  const isExcused =
+    findings.some(({ weight }) => weight === 'stricter') && (await isMovedOrRestored(object, context.lookups));
+  return verdictOf(findings, isExcused);
+}
+
+/**
+ * An update answers only for the faults that it brings: the rules run on the stored object too, and what they find in
+ * both is let through. An update that leaves the spec alone runs no rule of the spec, and so needs no look-up.
+ */
+export async function judgeUpdate<T extends KubeObject>(
+  rules: KindRules<T>,
+  { object, stored }: { object: T; stored: T },
+  context: RuleContext,
+): Promise<Verdict> {
+  const old = hasSameSpec(object, stored) ? stored : await withDefaults(rules, { object, stored }, context);
+  const applicable: KindRules<T> = hasSameSpec(object, old) ? { kind: rules.kind } : rules;
+  const [ofChange, ofNew] = await Promise.all([
+    Field.inspect(object, old, (root) => applicable.checkChange?.(root, { ...context, stored })),
+    faultsOf(applicable, object, context),
+  ]);
+  const ofOld = ofNew.length > 0 ? await faultsOf(applicable, old, context) : [];
+  const known = new Set(ofOld.map(({ identity }) => identity));
+  return verdictOf([...ofChange, ...ofNew.filter(({ identity }) => !known.has(identity))]);
+}
+
+export async function judgeDelete<T extends KubeObject>(
+  rules: KindRules<T>,
+  object: T,
+  context: RuleContext,
+): Promise<Verdict> {
+  return verdictOf(await Field.inspect(object, undefined, (root) => rules.checkDelete?.(root, context)));
+}
+
+export function hasSameSpec(one: KubeObject & { spec?: unknown }, other: KubeObject & { spec?: unknown }): boolean {
+  return isEquivalent(one.spec, other.spec);
+}
+
+/** The stored object as defaulting would leave it today, so that a newer default does not look like a change. */
+async function withDefaults<T extends KubeObject>(
+  rules: KindRules<T>,
+  { object, stored }: { object: T; stored: T },
+  context: RuleContext,
+): Promise<T> {
+  const old = structuredClone({ ...stored, metadata: object.metadata });
+  await rules.defaults?.(old, { ...context, stored });
+  return { ...old, metadata: stored.metadata };
+}
+
+function faultsOf<T extends KubeObject>(rules: KindRules<T>, object: T, context: RuleContext): Promise<Finding[]> {
+  return Field.inspect(object, undefined, (root) => {
+    checkAnnotations((root as Field<KubeObject>).at('metadata').at('annotations'));
+    return rules.check?.(root, context);
+  });
+}
+
+function verdictOf(findings: readonly Finding[], excuseStricter = false): Verdict {
+  const denies = ({ weight }: Finding): boolean => weight === 'rule' || (weight === 'stricter' && !excuseStricter);
+  return {
+    errors: findings.filter(denies).map(({ error }) => error),
+    warnings: findings
+      .filter((finding) => !denies(finding))
+      .map(({ error, weight }) =>
+        weight === 'advice'
+          ? `${error.path}: ${error.detail}`
+          : `${formatFieldError(error)}; accepted because the object was moved or restored`,
+      ),
+  };
+}

@@ -1,0 +1,36 @@
+import type { ProviderGates } from '../../api/index.ts';
+import type { CustomKind, KubeObject } from '../../runtime/index.ts';
+import type { Lookups } from '../lookups.ts';
+import type { Field } from './field.ts';
+
+/** What rules may know besides the object. */
+export interface RuleContext {
+  readonly gates: ProviderGates;
+  readonly allowAmbientCredentials: boolean;
+  readonly lookups: Lookups;
+}
+
+export interface DefaultsContext<T> extends RuleContext {
+  /** On an update, the object as it is stored. Nothing random may be generated for a field that it already has. */
+  readonly stored: T | undefined;
+}
+
+/** One kind's defaults and rules, as functions that touch nothing but their arguments. */
+export interface KindRules<T extends KubeObject> {
+  readonly kind: CustomKind<T>;
+  /** With any of these gates off, the kind cannot be created. */
+  readonly gates?: readonly (keyof ProviderGates)[];
+  /** Defaults are built from `metadata.name`, so `generateName` must be resolved first. */
+  readonly defaultsUseName?: boolean;
+  /** Cluster API's topology controller tries changes on this kind with dry runs, and needs them to pass. */
+  readonly allowsTopologyDryRun?: boolean;
+  /** Fills the object in place. Values have their schema's types, but required keys may still be missing. */
+  defaults?(object: T, context: DefaultsContext<T>): void | Promise<void>;
+  /** Rules about one revision of an object. */
+  check?(object: Field<T>, context: RuleContext): void | Promise<void>;
+  /** Rules about a new object's place among others. */
+  checkCreate?(object: Field<T>, context: RuleContext): void | Promise<void>;
+  /** Rules about an update. The fields' old values have been defaulted too; `stored` has not. */
+  checkChange?(object: Field<T>, context: RuleContext & { readonly stored: T }): void | Promise<void>;
+  checkDelete?(object: Field<T>, context: RuleContext): void | Promise<void>;
+}
