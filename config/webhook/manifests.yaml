@@ -92,6 +92,138 @@ webhooks:
           - UPDATE
         resources:
           - azuremachinetemplates
+  - name: default.azuremachinepool.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremachinepool
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremachinepools
+  - name: default.azuremachinepooltemplate.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremachinepooltemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremachinepooltemplates
+  - name: default.azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedcontrolplane
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedcontrolplanes
+  - name: default.azuremanagedcontrolplanetemplates.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedcontrolplanetemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedcontrolplanetemplates
+  - name: default.azuremanagedmachinepools.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedmachinepool
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedmachinepools
+  - name: default.azuremanagedmachinepooltemplates.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /mutate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedmachinepooltemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedmachinepooltemplates
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -208,3 +340,202 @@ webhooks:
           - UPDATE
         resources:
           - azuremachinetemplates
+  - name: validation.azuremachinepool.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremachinepool
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremachinepools
+  - name: validation.azuremachinepooltemplate.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremachinepooltemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremachinepooltemplates
+  - name: azuremachinepoolmachine.kb.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremachinepoolmachine
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremachinepoolmachines
+  - name: validation.azuremanagedclusters.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedcluster
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedclusters
+  - name: validation.azuremanagedclustertemplates.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedclustertemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedclustertemplates
+  - name: validation.azuremanagedcontrolplanes.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedcontrolplane
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedcontrolplanes
+  - name: validation.azuremanagedcontrolplanetemplates.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedcontrolplanetemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedcontrolplanetemplates
+  - name: validation.azuremanagedmachinepools.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedmachinepool
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+        resources:
+          - azuremanagedmachinepools
+  - name: validation.azuremanagedmachinepooltemplates.infrastructure.cluster.x-k8s.io
+    admissionReviewVersions:
+      - v1
+      - v1beta1
+    clientConfig:
+      service:
+        namespace: capz-system
+        name: capz-webhook-service
+        path: /validate-infrastructure-cluster-x-k8s-io-v1beta1-azuremanagedmachinepooltemplate
+    failurePolicy: Fail
+    matchPolicy: Equivalent
+    sideEffects: None
+    rules:
+      - apiGroups:
+          - infrastructure.cluster.x-k8s.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - azuremanagedmachinepooltemplates

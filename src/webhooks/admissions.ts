@@ -1,7 +1,15 @@
 import type { Admission, CustomKind, KubeObject } from '../runtime/index.ts';
+import {
+  controlPlaneRules,
+  controlPlaneTemplateRules,
+  managedClusterRules,
+  managedClusterTemplateRules,
+} from './aks/control-plane.ts';
+import { managedPoolRules, managedPoolTemplateRules } from './aks/managed-pool.ts';
 import { clusterRules, clusterTemplateRules } from './cluster/rules.ts';
 import { identityRules } from './identity/identity.ts';
 import { machineRules, machineTemplateRules } from './machine/rules.ts';
+import { poolMachineRules, poolRules, poolTemplateRules } from './pool/rules.ts';
 import { admissionOf, type AdmissionOptions } from './rules/admission.ts';
 import type { KindRules } from './rules/kind-rules.ts';
 
@@ -11,6 +19,15 @@ const allRules: readonly KindRules<KubeObject>[] = [
   identityRules,
   machineRules,
   machineTemplateRules,
+  poolRules,
+  poolTemplateRules,
+  poolMachineRules,
+  managedClusterRules,
+  managedClusterTemplateRules,
+  controlPlaneRules,
+  controlPlaneTemplateRules,
+  managedPoolRules,
+  managedPoolTemplateRules,
 ];
 
 /** Every kind's defaults and validation. They need no server: all that they read comes from `options.source`. */

@@ -1,4 +1,10 @@
-import type { APIEndpoint, AzureCluster, AzureClusterTemplate, SubnetTemplateSpec } from '../../api/index.ts';
+import type {
+  APIEndpoint,
+  AzureCluster,
+  AzureClusterTemplate,
+  NetworkSpec,
+  SubnetTemplateSpec,
+} from '../../api/index.ts';
 import { isMovedOrRestored } from '../rules/arrival.ts';
 import type { DefaultsContext } from '../rules/kind-rules.ts';
 import { defaultBalancerClasses, defaultLoadBalancers } from './load-balancer-defaults.ts';
@@ -18,14 +24,7 @@ export async function defaultCluster(cluster: AzureCluster, context: DefaultsCon
   keepEndpoint(spec, stored);
 
   const network = (spec.networkSpec ??= {});
-  const vnet = (network.vnet ??= { name: '' });
-  vnet.resourceGroup ||= spec.resourceGroup;
-  vnet.name ||= `${clusterName}-vnet`;
-  if (!vnet.cidrBlocks?.length) {
-    const storedBlocks = stored?.networkSpec?.vnet?.cidrBlocks;
-    vnet.cidrBlocks = storedBlocks?.length ? [...storedBlocks] : [DEFAULT_VNET_CIDR];
-  }
-  for (const peering of vnet.peerings ?? []) peering.resourceGroup ||= spec.resourceGroup;
+  defaultVnet(network, stored?.networkSpec, { clusterName, resourceGroup: spec.resourceGroup });
 
   const bastion = spec.bastionSpec?.azureBastion;
   if (bastion) {
@@ -82,4 +81,19 @@ async function copyIfProvisionedElsewhere(
   const wasDefaulted = networkSpec?.subnets?.some(({ securityGroup }) => securityGroup?.name) && networkSpec.vnet?.name;
   const wasProvisioned = wasDefaulted && controlPlaneEndpoint?.host && (await isMovedOrRestored(cluster, lookups));
   return wasProvisioned ? structuredClone(cluster) : undefined;
+}
+
+function defaultVnet(
+  network: NetworkSpec,
+  stored: NetworkSpec | undefined,
+  { clusterName, resourceGroup }: { clusterName: string; resourceGroup: string },
+): void {
+  const vnet = (network.vnet ??= { name: '' });
+  vnet.resourceGroup ||= resourceGroup;
+  vnet.name ||= `${clusterName}-vnet`;
+  if (!vnet.cidrBlocks?.length) {
+    const storedBlocks = stored?.vnet?.cidrBlocks;
+    vnet.cidrBlocks = storedBlocks?.length ? [...storedBlocks] : [DEFAULT_VNET_CIDR];
+  }
+  for (const peering of vnet.peerings ?? []) peering.resourceGroup ||= resourceGroup;
 }

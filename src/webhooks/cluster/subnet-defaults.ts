@@ -69,9 +69,8 @@ export function defaultSubnets(
 ): void {
   const subnets = (network.subnets ??= []);
   const storedSubnets = new Map(stored?.subnets?.map((subnet) => [subnet.name, subnet]));
-  const slots = layOutSubnets(subnets, controlPlaneEnabled);
 
-  for (const { subnet, cidr, suffixes } of slots) {
+  for (const { subnet, cidr, suffixes } of layOutSubnets(subnets, controlPlaneEnabled)) {
     subnet.name ||= `${clusterName}-${suffixes.name}`;
     const old = storedSubnets.get(subnet.name);
     if (old?.id) subnet.id ||= old.id;
@@ -81,9 +80,7 @@ export function defaultSubnets(
     if (suffixes.natGateway) defaultNatGateway(subnet, old, `${clusterName}-${suffixes.natGateway}`);
   }
 
-  const nodesTable = subnets.find(holdsNodes)?.routeTable?.name;
-  const controlPlane = slots.find(({ subnet }) => subnet.role === 'control-plane')?.subnet;
-  if (controlPlane && nodesTable) defaultRouteTable(controlPlane, storedSubnets.get(controlPlane.name), nodesTable);
+  if (controlPlaneEnabled) shareNodesRouteTable(subnets, storedSubnets);
 }
 
 function defaultRouteTable(subnet: SubnetSpec, old: SubnetSpec | undefined, name: string): void {
@@ -100,4 +97,10 @@ function defaultNatGateway(subnet: SubnetSpec, old: SubnetSpec | undefined, name
   const storedName = old?.natGateway?.name === gateway.name ? old.natGateway.ip?.name : undefined;
   const isOurs = !subnet.id && !hasIPv6(subnet.cidrBlocks);
   if (storedName || isOurs) (gateway.ip ??= { name: '' }).name ||= storedName || `pip-${gateway.name}`;
+}
+
+function shareNodesRouteTable(subnets: SubnetSpec[], storedSubnets: Map<string, SubnetSpec>): void {
+  const nodesTable = subnets.find(holdsNodes)?.routeTable?.name;
+  const controlPlane = subnets.find(({ role }) => role === 'control-plane');
+  if (controlPlane && nodesTable) defaultRouteTable(controlPlane, storedSubnets.get(controlPlane.name), nodesTable);
 }

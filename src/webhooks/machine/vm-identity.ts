@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { AzureMachineSpec } from '../../api/index.ts';
+import type { AzureMachineSpec, SystemAssignedIdentityRole } from '../../api/index.ts';
 import { checkResourceId } from '../formats/azure-names.ts';
 import type { Field } from '../rules/field.ts';
 
@@ -25,20 +25,23 @@ export async function defaultRoleAssignment(
   if (spec.roleAssignmentName && role.name) return;
 
   const old = stored?.identity === 'SystemAssigned' ? stored : undefined;
-  const unnamed = old ? old.systemAssignedIdentityRole?.name || old.roleAssignmentName : randomUUID();
-  role.name ||= spec.roleAssignmentName || unnamed;
+  role.name ||= spec.roleAssignmentName || (old ? roleNameOf(old) : randomUUID());
   delete spec.roleAssignmentName;
   if (role.scope && role.definitionID) return;
 
   const subscription = await findSubscription();
-  const { scope, definitionID } = subscription
-    ? {
-        scope: `/subscriptions/${subscription}/`,
-        definitionID: `/subscriptions/${subscription}/providers/Microsoft.Authorization/roleDefinitions/${CONTRIBUTOR_ROLE}`,
-      }
-    : (old?.systemAssignedIdentityRole ?? {});
+  const { scope, definitionID } = subscription ? contributorOf(subscription) : (old?.systemAssignedIdentityRole ?? {});
   role.scope ||= scope;
   role.definitionID ||= definitionID;
+}
+
+function roleNameOf({ systemAssignedIdentityRole, roleAssignmentName }: VmIdentity): string | undefined {
+  return systemAssignedIdentityRole?.name || roleAssignmentName;
+}
+
+function contributorOf(subscription: string): SystemAssignedIdentityRole {
+  const scope = `/subscriptions/${subscription}/`;
+  return { scope, definitionID: `${scope}providers/Microsoft.Authorization/roleDefinitions/${CONTRIBUTOR_ROLE}` };
 }
 
 export function checkVmIdentity(spec: Field<VmIdentity>): void {

@@ -1,0 +1,25 @@
+import { AzureMachinePool, AzureManagedControlPlane, referencedName, type MachinePool } from '../../api/index.ts';
+import { clusterLabelOf, type Lookups } from '../lookups.ts';
+import { azureClusterOf } from '../machine/rules.ts';
+
+/** Found by its reference, since the owner reference is added only after the pool is stored. */
+export async function machinePoolOf(pool: AzureMachinePool, lookups: Lookups): Promise<MachinePool | undefined> {
+  return (await lookups.machinePools()).find(
+    ({ spec }) => referencedName(spec?.template?.spec?.infrastructureRef, AzureMachinePool) === pool.metadata.name,
+  );
+}
+
+export async function clusterNameOf(pool: AzureMachinePool, lookups: Lookups): Promise<string | undefined> {
+  return (await machinePoolOf(pool, lookups))?.spec?.clusterName ?? clusterLabelOf(pool);
+}
+
+/** The spec that holds the subscription of the pool's cluster, self-managed or AKS. */
+export async function accountOf(
+  pool: AzureMachinePool,
+  lookups: Lookups,
+): Promise<{ subscriptionID?: string | undefined } | undefined> {
+  const clusterName = await clusterNameOf(pool, lookups);
+  const controlPlaneRef = (await lookups.cluster(clusterName))?.spec?.controlPlaneRef;
+  const aks = await lookups.get(AzureManagedControlPlane, referencedName(controlPlaneRef, AzureManagedControlPlane));
+  return (aks ?? (await azureClusterOf(clusterName, lookups)))?.spec;
+}
