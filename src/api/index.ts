@@ -81,3 +81,4 @@ export {
   type AzureMachinePoolStatus,
 } from './pool/azure-machine-pool.ts';
 export { providerKinds } from './provider-kinds.ts';
+export { addConversions } from './conversion/index.ts';

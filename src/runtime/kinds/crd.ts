@@ -3,7 +3,7 @@ import { existingKind, type CustomKind, type Kind, type PrinterColumn } from './
 import type { KubeObject } from './object.ts';
 import { structuralSchemaOf, type StructuralSchema } from './structural-schema.ts';
 
-/** A version that is still served but not stored. */
+/** A version that is still served but not stored. A field without a description takes that of the stored version. */
 export interface OlderVersion {
   version: string;
   spec: z.ZodType;
@@ -74,6 +74,9 @@ export const CustomResourceDefinition: Kind<CustomResourceDefinition> = existing
 export function crdOf(kind: CustomKind, options: CrdOptions = {}): CustomResourceDefinition {
   const { labels, shortNames, categories } = kind.definition;
   const { olderVersions = [], conversionWebhook, annotations } = options;
+  const stored = servedVersion(kind, kind.definition);
+  const older = olderVersions.map((version) => servedVersion(kind, version));
+  for (const { schema } of older) inheritDescriptions(schema.openAPIV3Schema, stored.schema.openAPIV3Schema);
   return {
     apiVersion: CustomResourceDefinition.apiVersion,
     kind: CustomResourceDefinition.kind,
@@ -95,7 +98,7 @@ export function crdOf(kind: CustomKind, options: CrdOptions = {}): CustomResourc
           webhook: { conversionReviewVersions: ['v1'], clientConfig: conversionWebhook },
         },
       }),
-      versions: [kind.definition, ...olderVersions].map((version) => servedVersion(kind, version)),
+      versions: [stored, ...older],
     },
   };
 }
@@ -125,4 +128,13 @@ function servedVersion(kind: CustomKind, served: OlderVersion): CrdVersion {
       },
     },
   };
+}
+
+function inheritDescriptions(heir: StructuralSchema | undefined, source: StructuralSchema | undefined): void {
+  if (!heir || !source) return;
+  if (source.description) heir.description ??= source.description;
+  inheritDescriptions(heir.items, source.items);
+  inheritDescriptions(heir.additionalProperties, source.additionalProperties);
+  for (const [name, field] of Object.entries(heir.properties ?? {}))
+    inheritDescriptions(field, source.properties?.[name]);
 }

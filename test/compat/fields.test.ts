@@ -1,0 +1,103 @@
+// Holds the shipped CRDs against CAPZ's field tables, in both directions: no row is missed, and no field is invented.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+
+const NEW = 'v1.26.0';
+const OLD = 'v1.4.5';
+const corpus = join(process.env.CORPUS, 'compat/fields');
+const bases = join(import.meta.dirname, '../../config/crd/bases');
+
+function readTable(release, file) {
+  const [, ...lines] = readFileSync(join(corpus, release, file), 'utf8').split(/\r?\n/);
+  const rows = lines.filter(Boolean).map((line) => {
+    const [path, type, required, fallback, constraints] = line.split('\t');
+    const rest = { ...(fallback && { default: JSON.parse(fallback) }), ...JSON.parse(constraints || '{}') };
+    return [path, { type, required: required === 'required', ...rest }];
+  });
+  return Object.fromEntries(rows);
+}
+
+function rowsOf(schema, path, required = false) {
+  const { description: _description, anyOf: _anyOf, properties = {}, items, additionalProperties, ...rest } = schema;
+  const keywords = Object.entries(rest).map(([keyword, value]) => [keyword.replace('x-kubernetes-', ''), value]);
+  const { 'int-or-string': intOrString, ...row } = Object.fromEntries(keywords);
+  return [
+    [path, { ...row, required, ...(intOrString && { type: 'int-or-string' }) }],
+    ...Object.entries(properties).flatMap(([name, it]) =>
+      rowsOf(it, `${path}.${name}`, !!rest.required?.includes(name)),
+    ),
+    ...(items ? rowsOf(items, `${path}[]`) : []),
+    ...(additionalProperties ? rowsOf(additionalProperties, `${path}{}`) : []),
+  ];
+}
+
+const shipped = new Map(
+  readdirSync(bases).flatMap((file) => {
+    const { spec } = parse(readFileSync(join(bases, file), 'utf8'));
+    return spec.versions.map(({ name, schema: { openAPIV3Schema: root } }) => {
+      const parts = ['spec', 'status'].filter((part) => root.properties[part]);
+      const rows = parts.flatMap((part) => rowsOf(root.properties[part], part, !!root.required?.includes(part)));
+      return [`${spec.names.kind}.${name}.tsv`, Object.fromEntries(rows)];
+    });
+  }),
+);
+
+/** The newer release's rows, loosened wherever an object of the older release could otherwise be refused. */
+function union(newer, older) {
+  const rows = { ...older, ...newer };
+  for (const [path, row] of Object.entries(newer)) {
+    const parentExisted = older[path.replace(/\.[^.]+$/, '')] !== undefined;
+    if (row.required && parentExisted && !older[path]?.required) rows[path] = { ...rows[path], required: false };
+    if (older[path]?.nullable) rows[path] = { ...rows[path], nullable: true };
+  }
+  for (const [path, row] of Object.entries(rows)) {
+    const keyIsOptional = row['list-map-keys']?.some((key) => !rows[`${path}[].${key}`].required);
+    if (keyIsOptional) rows[path] = { type: row.type, required: row.required };
+  }
+  return rows;
+}
+
+/** The status fields that Capstan adds to v1beta1. */
+const additions = {
+  AzureMachinePool: /^status\.(capacity|nodeInfo)/,
+  AzureMachineTemplate: /^status\.conditions/,
+  AzureManagedCluster: /^status\.conditions/,
+};
+
+const tables = (release) => readdirSync(join(corpus, release)).filter((file) => file.endsWith('.tsv'));
+
+describe('v1beta1', () => {
+  it.each(tables(NEW))('has every row of %s from both releases, and only the listed additions', (file) => {
+    const older = tables(OLD).includes(file) ? readTable(OLD, file) : {};
+    const isAddition = (path) => path === 'status.observedGeneration' || additions[file.split('.')[0]]?.test(path);
+    const rows = Object.entries(shipped.get(file)).filter(([path]) => !isAddition(path));
+
+    expect(Object.fromEntries(rows)).toEqual(union(readTable(NEW, file), older));
+  });
+
+  it.each(tables(OLD).filter((file) => file.includes('v1beta1')))(
+    'takes every type and value of the older %s',
+    (file) => {
+      for (const [path, row] of Object.entries(readTable(OLD, file))) {
+        const ours = shipped.get(file)[path];
+        expect(ours?.type, path).toBe(row.type);
+        if (ours.required) expect(row.required, path).toBe(true);
+        if (ours.enum) expect(ours.enum, path).toEqual(expect.arrayContaining(row.enum));
+      }
+    },
+  );
+});
+
+describe('the old versions', () => {
+  const oldTables = tables(OLD).filter((file) => !file.includes('v1beta1'));
+
+  it.each(oldTables)('match %s exactly', (file) => {
+    expect(shipped.get(file)).toEqual(readTable(OLD, file));
+  });
+
+  it('are served for the same kinds', () => {
+    expect([...shipped.keys()].filter((file) => !file.includes('v1beta1')).toSorted()).toEqual(oldTables.toSorted());
+  });
+});
