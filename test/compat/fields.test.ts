@@ -74,7 +74,12 @@ describe('v1beta1', () => {
     const isAddition = (path) => path === 'status.observedGeneration' || additions[file.split('.')[0]]?.test(path);
     const rows = Object.entries(shipped.get(file)).filter(([path]) => !isAddition(path));
 
-    expect(Object.fromEntries(rows)).toEqual(union(readTable(NEW, file), older));
+    const expected = union(readTable(NEW, file), older);
+    // The older release has no such template, but it must be able to hold whatever its kind can.
+    if (file.startsWith('AzureManagedControlPlaneTemplate.'))
+      expected['spec.template.spec.identityRef'].required = false;
+
+    expect(Object.fromEntries(rows)).toEqual(expected);
   });
 
   it.each(tables(OLD).filter((file) => file.includes('v1beta1')))(
