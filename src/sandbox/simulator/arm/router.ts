@@ -1,0 +1,177 @@
+import type { Cloud } from '../model/cloud.ts';
+import { ArmError, type Reply } from '../model/errors.ts';
+import { same, text } from '../model/json.ts';
+import { isTopLevel, type Call, type Resource, type ResourceType, type Verb } from '../model/resource.ts';
+import { checkAuthorization } from '../types/role-assignment.ts';
+import { listSkus } from '../types/skus.ts';
+import { absence, idOf, parsePath, resolve, slotOf, typeOf, type Address, type Slot } from './address.ts';
+import { Lists } from './lists.ts';
+import { poll, polledOperation } from './polling.ts';
+import { isDeclaredMissing } from './references.ts';
+import { etagOf, render } from './render.ts';
+import { serveTags } from './tags.ts';
+import { Throttle } from './throttle.ts';
+import { patch, put, remove } from './writes.ts';
+
+interface Request {
+  call: Call;
+  address: Address;
+  charge(type: ResourceType, verb: Verb, key: string): void;
+}
+
+function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    throw new ArmError(400, 'InvalidRequestUri', `The path segment '${segment}' is not valid.`);
+  }
+}
+
+function parentOf({ subscription, steps }: Address): Address {
+  return { subscription, steps: steps.slice(0, -1) };
+}
+
+function noRoute({ method, path }: Call): ArmError {
+  return new ArmError(404, 'NoHttpResourceFound', `Nothing serves ${method} ${path}.`);
+}
+
+function health(resource: Resource): Reply {
+  const type = 'Microsoft.ResourceHealth/availabilityStatuses';
+  const properties = {
+    availabilityState: 'Available',
+    summary: 'There are no known problems.',
+    ...resource.memory.health,
+  };
+  return { status: 200, body: { id: `${resource.id}/providers/${type}/current`, name: 'current', type, properties } };
+}
+
+/** Azure Resource Manager: finds what serves a call, and charges for it. */
+export class Router {
+  readonly lists: Lists;
+  readonly #cloud: Cloud;
+  readonly #throttle: Throttle;
+
+  constructor(cloud: Cloud) {
+    this.#cloud = cloud;
+    this.lists = new Lists(cloud);
+    this.#throttle = new Throttle(cloud);
+  }
+
+  serve(call: Call): Reply {
+    const headers: Record<string, string> = {};
+    let reply: Reply;
+    try {
+      reply = this.#route(call, headers);
+    } catch (error) {
+      if (!(error instanceof ArmError)) throw error;
+      reply = error.reply;
+    }
+    return { ...reply, headers: { ...headers, ...reply.headers } };
+  }
+
+  #route(call: Call, headers: Record<string, string>): Reply {
+    const cloud = this.#cloud;
+    const address = parsePath(call.path, decodeSegment);
+    const { subscription } = address;
+    if (!/^\d{4}-\d\d-\d\d(-[a-z]+)?$/i.test(call.apiVersion)) {
+      const code = call.apiVersion === '' ? 'MissingApiVersionParameter' : 'InvalidApiVersionParameter';
+      throw new ArmError(400, code, 'The api-version query parameter is required, as a date.');
+    }
+    this.#throttle.chargeGateway(subscription, call, headers);
+    const charge: Request['charge'] = (type, verb, key) =>
+      this.#throttle.chargeProvider({ subscription, type, verb, key }, headers);
+    const operation = polledOperation(cloud, call);
+    if (operation) {
+      charge(operation.resource.type, 'poll', operation.resource.key);
+      return poll(cloud, operation, call);
+    }
+    checkAuthorization(cloud, subscription, call);
+    const request = { call, address, charge };
+    const last = address.steps.at(-1);
+    if (!last) throw noRoute(call);
+    return (
+      this.#special(request, `${last.typeName}/${last.name ?? ''}`.toLowerCase()) ??
+      (last.name === undefined ? this.#below(request, last.typeName) : this.#resource(request))
+    );
+  }
+
+  #special({ call, address }: Request, ending: string): Reply | undefined {
+    const cloud = this.#cloud;
+    const scope = (): Resource => resolve(cloud, parentOf(address));
+    if (ending === 'microsoft.resources/tags/default') return serveTags(cloud, scope(), call);
+    if (call.method !== 'GET') return undefined;
+    if (ending === 'microsoft.resources/resources/') return this.lists.page({ scope: scope() }, call);
+    if (ending === 'microsoft.resourcehealth/availabilitystatuses/current') return health(scope());
+    if (ending === 'microsoft.compute/skus/' && address.steps.length === 1)
+      return listSkus(cloud, address.subscription, call);
+    return undefined;
+  }
+
+  /** A list or an action. */
+  #below({ call, address, charge }: Request, typeName: string): Reply {
+    const cloud = this.#cloud;
+    const owner = address.steps.at(-2);
+    const word = typeName.split('/').at(-1)?.toLowerCase();
+    const action = owner && typeOf(cloud, owner).actions?.[`${call.method} ${word}`];
+    if (action) {
+      const resource = resolve(cloud, parentOf(address));
+      const costly = resource.type.name.endsWith('ScaleSets') ? 'list' : 'get';
+      charge(resource.type, call.method === 'GET' ? costly : 'action', resource.key);
+      return action(cloud, resource, call);
+    }
+    const type = typeOf(cloud, { typeName });
+    if (call.method !== 'GET') throw noRoute(call);
+    const scope = resolve(cloud, parentOf(address), type);
+    if (isTopLevel(type) && !type.extension && scope.parent?.parent) throw noRoute(call);
+    charge(type, 'list', scope.key);
+    return this.lists.page({ scope, type }, call);
+  }
+
+  #resource({ call, address, charge }: Request): Reply {
+    const cloud = this.#cloud;
+    const implied = this.#implied(call, address);
+    if (implied) return implied;
+    const slot = slotOf(cloud, address);
+    const id = idOf(slot);
+    // An extension is paid for by its VM.
+    const key = slot.type.name.endsWith('virtualMachines/extensions') ? slot.parent.key : id;
+    switch (call.method) {
+      case 'GET':
+      case 'HEAD':
+        charge(slot.type, 'get', key);
+        return this.#get(slot, call, address);
+      case 'PUT':
+        charge(slot.type, cloud.store.get(id) ? 'update' : 'create', key);
+        return put(cloud, slot, call);
+      case 'PATCH':
+        charge(slot.type, 'update', key);
+        return patch(cloud, slot, call);
+      case 'DELETE':
+        charge(slot.type, 'remove', key);
+        return remove(cloud, slot, call);
+      default:
+        throw noRoute(call);
+    }
+  }
+
+  /** An identity or image that nobody made or deleted exists, even in a group that does not. */
+  #implied(call: Call, { subscription, steps }: Address): Reply | undefined {
+    const cloud = this.#cloud;
+    const last = steps.at(-1);
+    const type = cloud.type(last?.typeName ?? '');
+    const id = decodeSegment(call.path);
+    if (call.method !== 'GET' || !type?.implicit || cloud.store.get(id)) return undefined;
+    if (isDeclaredMissing(cloud, subscription, id) || cloud.wasDeleted.has(id.toLowerCase())) return undefined;
+    return { status: 200, body: { id, name: last?.name, type: type.name, ...type.implicit(id) } };
+  }
+
+  #get(slot: Slot, call: Call, address: Address): Reply {
+    const cloud = this.#cloud;
+    if (!cloud.store.get(idOf(slot))) throw absence(cloud, slot);
+    const resource = resolve(cloud, address);
+    if (call.method === 'HEAD') return { status: 204 };
+    const body = render(resource, { cloud, ...call });
+    const etag = etagOf(resource);
+    return { status: 200, body, headers: etag !== undefined && same(text(body, 'etag'), etag) ? { etag } : {} };
+  }
+}

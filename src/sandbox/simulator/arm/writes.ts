@@ -1,0 +1,201 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cloud } from '../model/cloud.ts';
+import { ArmError, type Reply } from '../model/errors.ts';
+import { merged, type Doc } from '../model/json.ts';
+import type { Operation } from '../model/operations.ts';
+import { groupIdOf, ownerOf, type Answer, type Call, type Resource } from '../model/resource.ts';
+import { absence, GROUP_TYPE, idOf, occupant, type Slot } from './address.ts';
+import { apply, destroy, settle, type Applied } from './apply.ts';
+import { operationHeaders } from './polling.ts';
+import { blockerOf } from './references.ts';
+import { etagOf, render } from './render.ts';
+
+/** Work that a call has been allowed to start. */
+export interface Work {
+  resource: Resource;
+  answer: Answer;
+  /** Does the work, or leaves behind what a failure leaves. Returns the failure. */
+  complete(forced: ArmError | undefined): ArmError | undefined;
+}
+
+const SUPERSEDED = 'A more recent operation has taken the place of this one.';
+
+function supersede(cloud: Cloud, running: Operation, by: Work): void {
+  if (running.resource.type.provider.polling === 'network') {
+    const details = [{ code: 'CanceledAndSupersededDueToAnotherOperation', message: SUPERSEDED }];
+    cloud.operations.cancel(running, new ArmError(409, 'Canceled', 'Operation was canceled.', { details }));
+  } else {
+    cloud.operations.cancel(running, new ArmError(409, 'OperationPreempted', SUPERSEDED));
+  }
+  // The later write carries the earlier one's changes to their end.
+  if (running.resource !== by.resource) running.complete();
+}
+
+/** Starts work, and gives the reply that announces it. */
+export function begin(cloud: Cloud, call: Call, work: Work): Reply {
+  const { resource, answer } = work;
+  const owner = ownerOf(resource);
+  const held = cloud.faults.strike(['operation-held'], call);
+  const failing = cloud.faults.strike(['operation-fails'], call);
+  const forced =
+    failing &&
+    new ArmError(
+      failing.status ?? 409,
+      failing.code ?? 'InternalOperationError',
+      failing.message ?? 'The simulated operation failed.',
+    );
+  const shown = (): Doc | undefined => {
+    if (answer.body === 'empty') return {};
+    const wanted = answer.body === 'resource' || call.method === 'PUT' || call.method === 'PATCH';
+    return wanted ? render(resource, { cloud, ...call }) : undefined;
+  };
+  if (owner.operation) supersede(cloud, owner.operation, work);
+  if (answer.seconds === undefined) {
+    const error = work.complete(forced);
+    const headers = answer.locatesSelf ? { location: encodeURI(resource.id) } : undefined;
+    return error ? error.reply : { status: answer.status, headers, body: shown() };
+  }
+  const operation: Operation = {
+    id: cloud.guid(),
+    resource,
+    answer,
+    method: call.method,
+    apiVersion: call.apiVersion,
+    startedAt: cloud.clock.now(),
+    heldBy: held?.id,
+    status: 'InProgress',
+    polls: 0,
+    complete: () => work.complete(forced),
+  };
+  owner.operation = operation;
+  const reply = {
+    status: answer.status,
+    headers: operationHeaders(cloud, operation, answer.retryAfter),
+    body: shown(),
+  };
+  cloud.operations.start(operation);
+  return reply;
+}
+
+/** Refuses a write while another operation holds the resource's lock. */
+export function checkLock(cloud: Cloud, resource: Resource, call: Call): void {
+  const running = ownerOf(resource).operation;
+  const refusal = running && resource.type.provider.busy?.(running, call, { cloud, resource });
+  if (refusal) throw refusal;
+}
+
+function preconditionFailure(cloud: Cloud, resource: Resource, { headers }: Call): ArmError | undefined {
+  const { etag, provider } = resource.type;
+  if (!etag) return undefined;
+  const exists = cloud.store.has(resource);
+  const wanted = headers['if-match'];
+  const heeded = etag === 'plain' || etag === 'aks' || cloud.switchesFor(resource.subscription).honourIfNoneMatch;
+  const current = exists || etag === 'shared' ? etagOf(resource) : undefined;
+  const mismatch = wanted === '*' ? !exists : wanted !== undefined && wanted !== current;
+  if (!mismatch && !(heeded && exists && headers['if-none-match'] === '*')) return undefined;
+  const message = `The etag of ${resource.id} does not meet the request's precondition.`;
+  const details = etag === 'shared' ? [{ code: 'PreconditionFailedEtagMismatch', message }] : undefined;
+  return new ArmError(412, 'PreconditionFailed', message, { details, bare: provider.bareErrors });
+}
+
+/** The reply to a call that may not go ahead but is only refused by its operation. Other refusals are thrown. */
+function admit(cloud: Cloud, resource: Resource, call: Call, answer: unknown): Reply | undefined {
+  checkLock(cloud, resource, call);
+  const failure = preconditionFailure(cloud, resource, call);
+  if (!failure) return undefined;
+  if (!resource.type.latePreconditions) throw failure;
+  return begin(cloud, call, { resource, answer: answer as Answer, complete: () => failure });
+}
+
+function unsupported(call: Call, { type }: Slot): ArmError {
+  return new ArmError(405, 'MethodNotAllowed', `${type.name} does not support this ${call.method}.`);
+}
+
+function answerTo({ write, changed }: Applied, call: Call): Answer {
+  const { type } = write.resource;
+  if (call.method === 'PATCH' && type.patch === 'tags') return { status: 200 };
+  const unchanged = write.previous && !changed && write.resource.state === 'Succeeded';
+  const answer = (unchanged ? type.retag : undefined) ?? (write.previous ? type.update : type.create);
+  return typeof answer === 'function' ? answer(write) : (answer ?? { status: 200 });
+}
+
+/** Creates or replaces a resource. */
+export function put(cloud: Cloud, slot: Slot, call: Call, input: Doc = call.body): Reply {
+  const resource = occupant(cloud, slot);
+  const exists = cloud.store.has(resource);
+  if (!(exists ? slot.type.update : slot.type.create))
+    throw slot.type.update ? absence(cloud, slot) : unsupported(call, slot);
+  const group = cloud.store.get(groupIdOf(resource.id));
+  if (group?.state === 'Deleting') {
+    throw new ArmError(
+      409,
+      'ResourceGroupBeingDeleted',
+      `The resource group '${group.name}' is in deprovisioning state.`,
+    );
+  }
+  const refused = admit(cloud, resource, call, slot.type.update);
+  if (refused) return refused;
+  const applied = apply(cloud, slot, input, call.apiVersion);
+  const { write, touched, changed } = applied;
+  const answer = answerTo(applied, call);
+  const moves =
+    changed || write.switches.identicalPutMovesEtag || !isDeepStrictEqual(write.body.tags, write.previous?.tags);
+  const unsettled = cloud.inlineTypes(slot.type).flatMap((type) => [...(write.resource.children.get(type) ?? [])]);
+  const parts = [
+    ...new Set([...touched, ...unsettled.filter((child) => child.state !== 'Succeeded' || child.type.inline?.flat)]),
+  ];
+  if (moves) cloud.touch(write.resource);
+  if (answer.state) for (const part of parts) part.state = answer.state;
+  const complete = (forced: ArmError | undefined): ArmError | undefined => {
+    if (moves && answer.state) cloud.touch(write.resource);
+    return settle(cloud, parts, forced);
+  };
+  return begin(cloud, call, { resource: write.resource, answer, complete });
+}
+
+/** Changes part of a resource. */
+export function patch(cloud: Cloud, slot: Slot, call: Call): Reply {
+  const resource = cloud.store.get(idOf(slot));
+  if (!slot.type.patch) throw unsupported(call, slot);
+  if (!resource) throw absence(cloud, slot);
+  if (slot.type.patch === 'all') return put(cloud, slot, call, merged(resource.body, call.body));
+  const whole = render(resource, { cloud, ...call });
+  return put(cloud, slot, call, { ...whole, tags: call.body.tags ?? whole.tags });
+}
+
+/** Deletes a resource, unless something still uses it. */
+export function remove(cloud: Cloud, slot: Slot, call: Call): Reply {
+  const { type } = slot;
+  const resource = cloud.store.get(idOf(slot));
+  if (!type.remove) throw unsupported(call, slot);
+  if (!resource && type.name === GROUP_TYPE) throw absence(cloud, slot);
+  if (!resource) return { status: 204 };
+  const running = ownerOf(resource).operation;
+  if (running?.resource === resource && running.method === 'DELETE') {
+    return { status: 202, headers: operationHeaders(cloud, running, running.answer.retryAfter) };
+  }
+  const answer =
+    typeof type.remove === 'function' ? type.remove(cloud.switchesFor(resource.subscription)) : type.remove;
+  const refused = admit(cloud, resource, call, answer);
+  if (refused) return refused;
+  // A group's deletion is accepted whatever it holds, and fails later.
+  const blocker = type.name === GROUP_TYPE ? undefined : blockerOf(cloud, resource);
+  if (blocker) throw blocker;
+  type.removing?.(cloud, resource);
+  resource.state = 'Deleting';
+  cloud.touch(resource);
+  return begin(cloud, call, { resource, answer, complete: (forced) => endRemoval(cloud, resource, forced) });
+}
+
+function endRemoval(cloud: Cloud, resource: Resource, forced: ArmError | undefined): ArmError | undefined {
+  const error = forced ?? blockerOf(cloud, resource);
+  if (!error) {
+    destroy(cloud, resource);
+    return undefined;
+  }
+  const isGroup = resource.type.name === GROUP_TYPE;
+  resource.state = isGroup ? 'Succeeded' : 'Failed';
+  if (!isGroup || forced) return error;
+  const message = `Deletion of resource group '${resource.name}' failed, as some of its resources could not be deleted.`;
+  return new ArmError(409, 'ResourceGroupDeletionBlocked', message, { details: [error.detail] });
+}

@@ -1,0 +1,161 @@
+import { GROUP_TYPE } from './arm/address.ts';
+import { destroy, seed } from './arm/apply.ts';
+import { plainView, render } from './arm/render.ts';
+import type { SignIn } from './entra.ts';
+import type { Gateway, LoggedRequest } from './gateway.ts';
+import type { Cloud } from './model/cloud.ts';
+import { ArmError } from './model/errors.ts';
+import type { ActiveFault, Fault } from './model/faults.ts';
+import { doc, same, text, texts, type Doc } from './model/json.ts';
+import { isTopLevel, type Resource } from './model/resource.ts';
+import { subscriptionSettingsSchema, type SubscriptionSettings } from './model/settings.ts';
+import { evict } from './types/machine-life.ts';
+
+/** A VM or a scale set instance. */
+export interface Instance {
+  /** What a Node's providerID is made from: `azure://` and this, with the group's name in lower case. */
+  id: string;
+  computerName: string;
+  zone: string | undefined;
+  tags: Record<string, string>;
+  running: boolean;
+  /** In base64, as it was sent. */
+  customData: string | undefined;
+}
+
+/** An operation that has not ended. */
+export interface RunningOperation {
+  id: string;
+  method: string;
+  resource: string;
+  held: boolean;
+}
+
+/** Narrows a control to one subscription. */
+export interface Filter {
+  subscription?: string;
+}
+
+/** What is forced on a resource. */
+export interface ForcedState {
+  provisioningState?: string;
+  powerState?: 'running' | 'stopped' | 'deallocated';
+  /** Properties of its Resource Health status. */
+  health?: Doc;
+}
+
+/** The ways to look into simulated Azure and to meddle with it. Each has a twin under `/_sim`. */
+export interface Controls {
+  /** All groups and top-level resources, as ARM returns them. */
+  resources(filter?: Filter): Doc[];
+  /** Any one resource or child, as ARM returns it. */
+  resource(id: string): Doc | undefined;
+  instances(filter?: Filter): Instance[];
+  requests(filter?: Filter): LoggedRequest[];
+  clearRequests(filter?: Filter): void;
+  signIns(): SignIn[];
+  /** Returns the fault's ID. */
+  addFault(fault: Fault): string;
+  faults(): ActiveFault[];
+  /** Removes one fault. The operations that it held go on. */
+  deleteFault(id: string): void;
+  clearFaults(): void;
+  operations(filter?: Filter): RunningOperation[];
+  /** Ends an operation now, held or not. */
+  finishOperation(id: string): void;
+  /** Replaces the settings that are given, and keeps the others. */
+  configure(subscription: string, settings: SubscriptionSettings): void;
+  /** Stores a resource as given, with no defaults or checks. */
+  seed(resource: Doc): void;
+  /** Deletes a resource at once, with no checks. */
+  remove(id: string): void;
+  force(id: string, state: ForcedState): void;
+  /** Evicts a spot VM or instance, by its eviction policy. */
+  evict(id: string): void;
+  /** Lets time pass for operations, buckets, tokens and lags. */
+  advanceClock(ms: number): void;
+}
+
+function instanceOf({ id, name, body, power }: Resource): Instance {
+  return {
+    id,
+    computerName: text(body, 'properties.osProfile.computerName') || name,
+    zone: texts(body, 'zones')[0],
+    tags: { ...doc(body, 'tags') } as Record<string, string>,
+    running: power === 'running',
+    customData: text(body, 'properties.osProfile.customData') || undefined,
+  };
+}
+
+function selects(filter: Filter | undefined, { subscription }: { subscription: string }): boolean {
+  return filter?.subscription === undefined || same(filter.subscription, subscription);
+}
+
+/** The controls of one simulator. */
+export function controlsOf(cloud: Cloud, gateway: Gateway): Controls {
+  const { store, operations, faults } = cloud;
+  const existing = (id: string): Resource => {
+    const resource = store.get(id);
+    if (!resource?.parent) throw new ArmError(404, 'NotFound', `The simulator has no resource ${id}.`);
+    return resource;
+  };
+  const deleteFault = (id: string): void => {
+    faults.delete(id);
+    for (const operation of operations.running().filter(({ heldBy }) => heldBy === id)) {
+      operation.heldBy = undefined;
+      operations.schedule(operation);
+    }
+  };
+  const listed = ({ type, parent }: Resource): boolean =>
+    type.name === GROUP_TYPE || (parent !== undefined && isTopLevel(type));
+  return {
+    resources: (filter) =>
+      store
+        .all()
+        .filter((each) => listed(each) && selects(filter, each))
+        .map((each) => render(each, plainView(cloud))),
+    resource(id) {
+      const resource = store.get(id);
+      return resource && render(resource, plainView(cloud));
+    },
+    instances: (filter) => [...store.find('machine')].filter((each) => selects(filter, each)).map(instanceOf),
+    requests: (filter) => gateway.log.filter((entry) => selects(filter, entry)),
+    clearRequests(filter) {
+      gateway.log = gateway.log.filter((entry) => !selects(filter, entry));
+    },
+    signIns: () => [...gateway.entra.signIns],
+    addFault(given) {
+      const fault = faults.add(given);
+      if (fault.kind === 'stale-list') gateway.router.lists.freeze(fault);
+      return fault.id;
+    },
+    faults: () => structuredClone(faults.list()),
+    deleteFault,
+    clearFaults: () => faults.list().forEach(({ id }) => deleteFault(id)),
+    operations: (filter) =>
+      operations
+        .running()
+        .filter(({ resource }) => selects(filter, resource))
+        .map(({ id, method, resource, heldBy }) => ({ id, method, resource: resource.id, held: heldBy !== undefined })),
+    finishOperation(id) {
+      const operation = operations.get(id);
+      if (!operation) throw new ArmError(404, 'NotFound', `The simulator has no operation ${id}.`);
+      operations.finish(operation);
+    },
+    configure: (subscription, settings) => cloud.configure(subscription, subscriptionSettingsSchema.parse(settings)),
+    seed: (resource) => void seed(cloud, resource),
+    remove: (id) => destroy(cloud, existing(id)),
+    force(id, { provisioningState, powerState, health }) {
+      const resource = existing(id);
+      resource.state = provisioningState ?? resource.state;
+      resource.power = powerState ?? resource.power;
+      resource.memory.health = health ?? resource.memory.health;
+      cloud.touch(resource);
+    },
+    evict: (id) => evict(cloud, existing(id)),
+    advanceClock(ms) {
+      cloud.clock.skip(ms);
+      for (const operation of operations.running()) operations.schedule(operation);
+    },
+  };
+}

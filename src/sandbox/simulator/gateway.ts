@@ -1,0 +1,129 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Router } from './arm/router.ts';
+import { Entra } from './entra.ts';
+import type { Cloud } from './model/cloud.ts';
+import { ArmError, type Reply } from './model/errors.ts';
+import type { ActiveFault } from './model/faults.ts';
+import { text } from './model/json.ts';
+import { parseBody, send } from './wire.ts';
+
+/** One ARM call. */
+export interface LoggedRequest {
+  /** Epoch milliseconds. */
+  time: number;
+  method: string;
+  /** Without the query. */
+  path: string;
+  /** 0 if no reply was sent. */
+  status: number;
+  /** As sent, without the question mark. */
+  query: string;
+  /** In lower case. */
+  subscription: string;
+  clientId: string;
+  userAgent: string;
+  /** The error code of a refusal. */
+  code?: string;
+  /** The ID of the fault that answered or spoiled the call. */
+  fault?: string;
+  /** `If-Match`, `If-None-Match`, and any header that is not one of a client's usual ones. */
+  headers?: Record<string, string>;
+}
+
+const MOST_LOGGED = 500_000;
+const USUAL_HEADERS =
+  /^(authorization|host|connection|accept.*|content-.*|transfer-encoding|user-agent|x-ms-client-request-id|x-ms-useragent|sec-.*)$/;
+const WIRE_FAULTS = ['status', 'lost-reply', 'html', 'empty', 'cut-off', 'hang'] as const;
+
+function faultReply({
+  status = 500,
+  code = 'InternalServerError',
+  message,
+  detailCode,
+  retryAfter,
+}: ActiveFault): Reply {
+  const said = message ?? `A simulated fault answered ${status} ${code}.`;
+  const details = detailCode === undefined ? undefined : [{ code: detailCode, message: said }];
+  const headers: Record<string, string> = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
+  return new ArmError(status, code, said, { details, headers }).reply;
+}
+
+/** The reply under a fault. The call is served only where the fault lets it take effect. */
+function replyUnder(fault: ActiveFault | undefined, serve: () => Reply): Reply | undefined {
+  switch (fault?.kind) {
+    case 'status':
+      return faultReply(fault);
+    case 'hang':
+      return undefined;
+    case 'lost-reply':
+      serve();
+      return fault.status === undefined ? undefined : faultReply(fault);
+    case 'html':
+      return faultReply({ status: 502, ...fault });
+    default:
+      return fault?.status === undefined ? serve() : faultReply(fault);
+  }
+}
+
+/** ARM's front door: checks the token, lets faults strike, and keeps the log. */
+export class Gateway {
+  readonly entra: Entra;
+  readonly router: Router;
+  log: LoggedRequest[] = [];
+  readonly #cloud: Cloud;
+
+  constructor(cloud: Cloud) {
+    this.#cloud = cloud;
+    this.entra = new Entra(cloud);
+    this.router = new Router(cloud);
+  }
+
+  serve(request: IncomingMessage, response: ServerResponse, url: URL, body: string | undefined): void {
+    const { method = 'GET', headers } = request;
+    const { pathname: path, searchParams: query } = url;
+    const { clientId, refusal } = this.entra.authenticate(headers.authorization, method, path);
+    const fault = refusal ? undefined : this.#cloud.faults.strike(WIRE_FAULTS, { method, path, clientId });
+    const reply = replyUnder(fault, () => {
+      try {
+        if (refusal) throw refusal;
+        const apiVersion = query.get('api-version') ?? '';
+        return this.router.serve({ method, path, query, apiVersion, headers, clientId, body: parseBody(body) });
+      } catch (error) {
+        return (error instanceof ArmError ? error : new ArmError(500, 'SimulatorError', String(error))).reply;
+      }
+    });
+    this.#record(request, url, reply, { clientId, ...(fault && { fault: fault.id }) });
+    if (!reply) {
+      if (fault?.kind === 'lost-reply') response.destroy();
+      return;
+    }
+    const ids = { 'x-ms-request-id': this.#cloud.guid(), 'x-ms-correlation-request-id': this.#cloud.guid() };
+    const damage =
+      fault?.kind === 'html' || fault?.kind === 'empty' || fault?.kind === 'cut-off' ? fault.kind : undefined;
+    send(response, { ...reply, headers: { ...ids, ...reply.headers } }, damage);
+  }
+
+  #record(
+    request: IncomingMessage,
+    url: URL,
+    reply: Reply | undefined,
+    caller: Pick<LoggedRequest, 'clientId' | 'fault'>,
+  ): void {
+    const status = reply?.status ?? 0;
+    const code = status >= 400 ? text(reply?.body, 'error.code') || text(reply?.body, 'code') : '';
+    const unusual = Object.entries(request.headers).filter(([name]) => !USUAL_HEADERS.test(name));
+    if (this.log.length >= MOST_LOGGED) this.log.splice(0, MOST_LOGGED / 10);
+    this.log.push({
+      time: Date.now(),
+      method: request.method ?? '',
+      path: url.pathname,
+      status,
+      query: url.search.slice(1),
+      subscription: /^\/+subscriptions\/([^/]+)/i.exec(url.pathname)?.[1]?.toLowerCase() ?? '',
+      userAgent: request.headers['user-agent'] ?? '',
+      ...caller,
+      ...(code && { code }),
+      ...(unusual.length > 0 && { headers: Object.fromEntries(unusual.map(([name, value]) => [name, String(value)])) }),
+    });
+  }
+}

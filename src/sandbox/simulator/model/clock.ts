@@ -1,0 +1,51 @@
+/** How long simulated Azure takes: no time, a twentieth of the real time, or the real time. */
+export type Latency = 'instant' | 'fast' | 'real';
+
+const MS_PER_SECOND: Record<Latency, number> = { instant: 0, fast: 50, real: 1000 };
+
+/** Turns Azure's durations into the simulator's. */
+export class Clock {
+  readonly #msPerSecond: number;
+  #skippedMs = 0;
+
+  constructor(latency: Latency) {
+    this.#msPerSecond = MS_PER_SECOND[latency];
+  }
+
+  get instant(): boolean {
+    return this.#msPerSecond === 0;
+  }
+
+  now(): number {
+    return Date.now() + this.#skippedMs;
+  }
+
+  timestamp(): string {
+    return new Date(this.now()).toISOString();
+  }
+
+  skip(ms: number): void {
+    this.#skippedMs += ms;
+  }
+
+  /** The milliseconds that stand for so many of Azure's seconds. */
+  ms(azureSeconds: number): number {
+    return azureSeconds * this.#msPerSecond;
+  }
+
+  /** Whether fewer than so many of Azure's seconds have passed since a moment. */
+  within(azureSeconds: number, since: number | undefined): boolean {
+    return !this.instant && since !== undefined && this.now() - since < this.ms(azureSeconds);
+  }
+
+  /** `Retry-After` has whole seconds only, so a shortened wait is also given in Azure's `retry-after-ms`. */
+  retryAfter(
+    azureSeconds: number | undefined,
+    round: (seconds: number) => number = Math.round,
+  ): Record<string, string> {
+    if (azureSeconds === undefined) return {};
+    const ms = this.ms(azureSeconds);
+    const whole = { 'retry-after': String(round(ms / 1000)) };
+    return this.#msPerSecond === MS_PER_SECOND.fast ? { ...whole, 'retry-after-ms': String(Math.ceil(ms)) } : whole;
+  }
+}

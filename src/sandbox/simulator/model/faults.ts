@@ -1,0 +1,111 @@
+import { z } from 'zod';
+
+function isPattern(source: string): boolean {
+  try {
+    return new RegExp(source) instanceof RegExp;
+  } catch {
+    return false;
+  }
+}
+
+/** Checks a regular expression given as text. */
+export const patternSchema = z.string().refine(isPattern, 'Not a regular expression');
+
+const faultSchema = z
+  .strictObject({
+    kind: z
+      .enum([
+        'status',
+        'lost-reply',
+        'html',
+        'empty',
+        'cut-off',
+        'hang',
+        'operation-fails',
+        'operation-held',
+        'stale-list',
+        'sign-in',
+        'expired-token',
+      ])
+      .default('status'),
+    method: z.string().optional(),
+    /** A case-blind regular expression for the path, without the query. */
+    path: patternSchema.default(''),
+    clientId: z.string().optional(),
+    secret: z.string().optional(),
+    status: z.int().min(200).max(599).optional(),
+    code: z.union([z.string(), z.int()]).transform(String).optional(),
+    message: z.string().optional(),
+    detailCode: z.string().optional(),
+    /** Sent as it is, whatever the latency: seconds or a date. */
+    retryAfter: z.union([z.number().nonnegative(), z.string().regex(/^[\x20-\x7e]+$/)]).optional(),
+    /** How many matching calls pass before the first is struck. */
+    skip: z.int().nonnegative().default(0),
+    times: z.int().positive().optional(),
+  })
+  .refine((fault) => fault.kind !== 'status' || fault.status !== undefined, 'A status fault needs a status');
+
+/** Something to go wrong. docs/simulator.md describes the kinds. */
+export type Fault = z.input<typeof faultSchema>;
+
+/** A fault that was added, and how often it has struck. */
+export type ActiveFault = z.output<typeof faultSchema> & { id: string; struck: number };
+
+interface Attempt {
+  method: string;
+  path: string;
+  clientId: string;
+  secret?: string;
+}
+
+/** The faults in force. */
+export class Faults {
+  readonly #entries = new Map<string, { fault: ActiveFault; pattern: RegExp }>();
+  #added = 0;
+
+  /** How many faults were ever added, which tells older tokens from newer ones. */
+  get added(): number {
+    return this.#added;
+  }
+
+  add(given: unknown): ActiveFault {
+    const fault = { ...faultSchema.parse(given), id: String(++this.#added), struck: 0 };
+    this.#entries.set(fault.id, { fault, pattern: new RegExp(fault.path, 'i') });
+    return fault;
+  }
+
+  list(): ActiveFault[] {
+    return [...this.#entries.values()].map(({ fault }) => fault);
+  }
+
+  delete(id: string): void {
+    this.#entries.delete(id);
+  }
+
+  /** The first fault of these kinds that strikes a call. It is counted. */
+  strike(
+    kinds: readonly ActiveFault['kind'][],
+    attempt: Attempt,
+    applies: (fault: ActiveFault) => boolean = () => true,
+  ): ActiveFault | undefined {
+    for (const { fault, pattern } of this.#entries.values()) {
+      if (!kinds.includes(fault.kind) || fault.struck === fault.times || !applies(fault)) continue;
+      if (!matches(fault, attempt) || !pattern.test(attempt.path)) continue;
+      if (fault.skip > 0) {
+        fault.skip -= 1;
+        continue;
+      }
+      fault.struck += 1;
+      return fault;
+    }
+    return undefined;
+  }
+}
+
+function matches({ method, clientId, secret }: ActiveFault, attempt: Attempt): boolean {
+  return (
+    (method === undefined || method.toUpperCase() === attempt.method) &&
+    (clientId === undefined || clientId.toLowerCase() === attempt.clientId.toLowerCase()) &&
+    (secret === undefined || secret === attempt.secret)
+  );
+}

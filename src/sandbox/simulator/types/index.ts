@@ -1,0 +1,37 @@
+import { GROUP_TYPE } from '../arm/address.ts';
+import { genericallyFiltered } from '../arm/lists.ts';
+import type { ResourceType } from '../model/resource.ts';
+import { userAssignedIdentity } from './identity.ts';
+import { loadBalancerTypes } from './load-balancer.ts';
+import { networkInterfaceTypes } from './network-interface.ts';
+import { privateDnsTypes } from './private-dns.ts';
+import { publicAccessTypes } from './public-access.ts';
+import { roleAssignment } from './role-assignment.ts';
+import { trafficRuleTypes } from './traffic-rules.ts';
+import { virtualMachineTypes } from './virtual-machine.ts';
+import { virtualNetworkTypes } from './virtual-network.ts';
+
+const resourceGroup: ResourceType = {
+  name: GROUP_TYPE,
+  provider: { polling: 'group' },
+  names: /^[\p{L}\p{N}_().-]{1,90}(?<!\.)$/u,
+  create: { status: 201 },
+  update: { status: 200 },
+  remove: { status: 202, seconds: 77, retryAfter: 15, pollAfter: [15] },
+  patch: 'tags',
+  listed: (found, _, { query }) => genericallyFiltered(found, query),
+};
+
+/** Every type that the simulator serves. */
+export const RESOURCE_TYPES: ResourceType[] = [
+  resourceGroup,
+  userAssignedIdentity,
+  roleAssignment,
+  ...virtualNetworkTypes,
+  ...trafficRuleTypes,
+  ...publicAccessTypes,
+  ...loadBalancerTypes,
+  ...networkInterfaceTypes,
+  ...privateDnsTypes,
+  ...virtualMachineTypes,
+];

@@ -1,0 +1,105 @@
+import type { Cloud } from '../model/cloud.ts';
+import { ArmError, invalidParameter } from '../model/errors.ts';
+import { at, same, text, texts, type Doc } from '../model/json.ts';
+import { locationOf, type Resource } from '../model/resource.ts';
+import { restrictionOf, sizeNamed, type Size } from './skus.ts';
+
+const NEEDED_TRAITS: [trait: string, field: string, wanted: (profile: Doc) => boolean][] = [
+  [
+    'ephemeral',
+    'osDisk.diffDiskSettings',
+    (profile) => at(profile, 'storageProfile.osDisk.diffDiskSettings') !== undefined,
+  ],
+  ['host', 'securityProfile.encryptionAtHost', (profile) => at(profile, 'securityProfile.encryptionAtHost') === true],
+  [
+    'confidential',
+    'securityProfile.securityType',
+    (profile) => text(profile, 'securityProfile.securityType') === 'ConfidentialVM',
+  ],
+  [
+    'premium',
+    'osDisk.managedDisk.storageAccountType',
+    (profile) => text(profile, 'storageProfile.osDisk.managedDisk.storageAccountType').startsWith('Premium'),
+  ],
+];
+
+/** The size that a VM or scale set asks for. One that is unknown, not on offer or not fit for the profile is refused. */
+export function checkedSize(
+  cloud: Cloud,
+  resource: Resource,
+  wanted: { name: string; zones: string[]; profile: Doc },
+): Size {
+  const size = sizeNamed(wanted.name);
+  if (!size) throw invalidParameter('vmSize', `The value ${wanted.name} provided for the VM size is not valid.`);
+  const restriction = restrictionOf(cloud, resource.subscription, size);
+  if (restriction === 'location' || wanted.zones.some((zone) => restriction.includes(zone))) {
+    throw new ArmError(
+      409,
+      'SkuNotAvailable',
+      `The requested VM size ${size.name} is currently not available in this location or zone.`,
+    );
+  }
+  const unfit = NEEDED_TRAITS.find(([trait, , needs]) => needs(wanted.profile) && !size.traits.includes(trait));
+  if (unfit) throw invalidParameter(unfit[1], `${unfit[1]} is not supported for the VM size ${size.name}.`);
+  return size;
+}
+
+function sizeOf({ body }: Resource): Size | undefined {
+  return sizeNamed(text(body, 'properties.hardwareProfile.vmSize'));
+}
+
+/** Whether a VM or an instance is a spot one. */
+export function isSpot({ body, parent }: Resource): boolean {
+  return (
+    (text(body, 'properties.priority') || text(parent?.body, 'properties.virtualMachineProfile.priority')) === 'Spot'
+  );
+}
+
+/** The index keys of every VM and instance. */
+export function machineKeys({ subscription }: Resource): string[] {
+  return ['machine', `machine ${subscription}`];
+}
+
+function neighbours(cloud: Cloud, resource: Resource): Resource[] {
+  return [...cloud.store.find(`machine ${resource.subscription}`)].filter(
+    (each) => locationOf(each) === locationOf(resource),
+  );
+}
+
+/** Refuses a write that has left a region's machines over one of the subscription's quotas. */
+export function checkQuota(cloud: Cloud, added: Resource): void {
+  const { quota } = cloud.settings(added.subscription);
+  if (!quota) return;
+  const family = sizeOf(added)?.family ?? '';
+  const alike = neighbours(cloud, added).filter(
+    (each) => isSpot(each) === isSpot(added) && each.power !== 'deallocated',
+  );
+  const limits: [string, number | undefined, Resource[]][] = isSpot(added)
+    ? [['LowPriorityCores', quota.spotCores, alike]]
+    : [
+        ['Total Regional Cores', quota.cores, alike],
+        [`${family} Cores`, quota.families?.[family], alike.filter((each) => sizeOf(each)?.family === family)],
+      ];
+  for (const [name, limit = Infinity, machines] of limits) {
+    const needed = machines.reduce((sum, each) => sum + (sizeOf(each)?.cores ?? 0), 0);
+    if (needed <= limit) continue;
+    const message = `Operation could not be completed as it results in exceeding approved ${name} quota. Location: ${locationOf(added)}, Current Limit: ${limit}, (Minimum) New Limit Required: ${needed}.`;
+    throw new ArmError(409, 'OperationNotAllowed', message);
+  }
+}
+
+/** The failure to find a host for a machine, if the subscription's capacity is used up. */
+export function allocationFailure(cloud: Cloud, machine: Resource): ArmError | undefined {
+  const full = cloud.settings(machine.subscription).capacity?.some(({ size, zone, instances }) => {
+    const covers = (each: Resource): boolean =>
+      (size === undefined || same(size, sizeOf(each)?.name ?? '')) &&
+      (zone === undefined || texts(each.body, 'zones').includes(zone));
+    return (
+      covers(machine) &&
+      neighbours(cloud, machine).filter((each) => each.power === 'running' && covers(each)).length >= instances
+    );
+  });
+  if (!full) return undefined;
+  const code = texts(machine.body, 'zones').length > 0 ? 'ZonalAllocationFailed' : 'AllocationFailed';
+  return new ArmError(409, code, 'Allocation failed. We do not have sufficient capacity for the requested VM size.');
+}

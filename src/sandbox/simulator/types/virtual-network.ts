@@ -1,0 +1,173 @@
+import { guidOf, type Cloud } from '../model/cloud.ts';
+import { ArmError } from '../model/errors.ts';
+import { at, doc, docs, fill, same, set, text, texts } from '../model/json.ts';
+import { childrenOf, type Resource, type ResourceType, type Write } from '../model/resource.ts';
+import { rangeOf, subnetRanges, type Range } from './addresses.ts';
+import { networkChild, networkNames, networkType, refusedAs, updating } from './providers.ts';
+
+function addressSpace({ body }: Resource): Range[] {
+  return texts(body, 'properties.addressSpace.addressPrefixes').map(rangeOf);
+}
+
+function overlap(some: Range[], others: Range[]): boolean {
+  return some.some((one) =>
+    others.some((other) => one.version === other.version && one.first <= other.last && other.first <= one.last),
+  );
+}
+
+function checkInside(vnet: Resource, child: Resource): void {
+  const space = addressSpace(vnet);
+  const inside = (range: Range): boolean =>
+    space.some(({ version, first, last }) => version === range.version && first <= range.first && range.last <= last);
+  if (subnetRanges(child).every(inside)) return;
+  throw new ArmError(
+    400,
+    'NetcfgSubnetRangeOutsideVnet',
+    `Subnet '${child.name}' is outside the address range of virtual network '${vnet.name}'.`,
+  );
+}
+
+function checkSubnet({ cloud, resource, previous }: Write): void {
+  const { parent: vnet, name, id } = resource;
+  const ranges = subnetRanges(resource);
+  if (ranges.length === 0)
+    throw new ArmError(400, 'NoAddressPrefixOrPoolProvided', `Subnet ${id} has no address prefix.`);
+  if (!vnet) return;
+  checkInside(vnet, resource);
+  const rival = childrenOf(vnet, subnet).find((other) => other !== resource && overlap(ranges, subnetRanges(other)));
+  if (rival) throw new ArmError(400, 'NetcfgSubnetRangesOverlap', `Subnet '${name}' overlaps subnet '${rival.name}'.`);
+  const lost =
+    previous &&
+    subnetRanges({ ...resource, body: previous }).some(
+      (old) => !ranges.some(({ first, last }) => first <= old.first && old.last <= last),
+    );
+  if (lost && cloud.store.find(id).size > 0)
+    throw new ArmError(400, 'InUseSubnetCannotBeUpdated', `Subnet ${name} is in use and cannot be updated.`);
+}
+
+const subnet: ResourceType = networkChild('virtualNetworks/subnets', {
+  ...updating(1, 3),
+  inline: { property: 'subnets', keeps: ({ apiVersion }, listGiven) => !listGiven && apiVersion >= '2023-09-01' },
+  defaults: {
+    properties: {
+      delegations: [],
+      privateEndpointNetworkPolicies: 'Disabled',
+      privateLinkServiceNetworkPolicies: 'Enabled',
+    },
+  },
+  backReferences: {
+    ipConfigurations: { from: /IpConfigurations$/i, upperCase: true },
+    privateEndpoints: { from: /privateEndpoints$/ },
+  },
+  inUse: refusedAs('InUseSubnetCannotBeDeleted'),
+  prepare({ body, resource }) {
+    for (const delegation of docs(body, 'properties.delegations')) {
+      const properties = { provisioningState: 'Succeeded', actions: [`${resource.type.name}/join/action`] };
+      fill(delegation, {
+        id: `${resource.id}/delegations/${text(delegation, 'name')}`,
+        type: `${resource.type.name}/delegations`,
+        properties,
+      });
+    }
+    for (const endpoint of docs(body, 'properties.serviceEndpoints'))
+      fill(endpoint, { provisioningState: 'Succeeded', locations: ['*'] });
+  },
+  stored: checkSubnet,
+});
+
+function remoteOf(cloud: Cloud, { body }: Resource): Resource | undefined {
+  return cloud.store.get(text(body, 'properties.remoteVirtualNetwork.id'));
+}
+
+function counterpart(cloud: Cloud, link: Resource): Resource | undefined {
+  const remote = remoteOf(cloud, link);
+  return remote && childrenOf(remote, peering).find((back) => remoteOf(cloud, back) === link.parent);
+}
+
+function markPeering(cloud: Cloud, link: Resource | undefined, state: string): void {
+  if (!link) return;
+  const peeringSyncLevel = state === 'Connected' ? 'FullyInSync' : 'RemoteNotInSync';
+  cloud.store.amend(link, (body) => Object.assign(doc(body, 'properties'), { peeringState: state, peeringSyncLevel }));
+}
+
+const peering: ResourceType = networkChild('virtualNetworks/virtualNetworkPeerings', {
+  ...updating(10, 10),
+  inline: { property: 'virtualNetworkPeerings', keeps: (_, listGiven) => !listGiven },
+  required: ['properties.remoteVirtualNetwork.id'],
+  immutable: ['properties.remoteVirtualNetwork.id'],
+  serverSet: ['properties.peeringState', 'properties.peeringSyncLevel', 'properties.resourceGuid'],
+  defaults: {
+    properties: {
+      peeringState: 'Initiated',
+      peeringSyncLevel: 'RemoteNotInSync',
+      allowVirtualNetworkAccess: true,
+      allowForwardedTraffic: false,
+      allowGatewayTransit: false,
+      useRemoteGateways: false,
+      doNotVerifyRemoteGateways: false,
+      peerCompleteVnets: true,
+    },
+  },
+  prepare({ cloud, body, resource, previous }) {
+    const remote = remoteOf(cloud, { ...resource, body });
+    if (!remote || !resource.parent) return;
+    const space = at(remote.body, 'properties.addressSpace');
+    fill(body, {
+      properties: {
+        resourceGuid: guidOf(resource.key),
+        remoteAddressSpace: space,
+        remoteVirtualNetworkAddressSpace: space,
+      },
+    });
+    if (previous) return;
+    if (overlap(addressSpace(resource.parent), addressSpace(remote))) {
+      throw new ArmError(
+        400,
+        'VnetAddressSpacesOverlap',
+        `The address spaces of ${resource.parent.id} and ${remote.id} overlap.`,
+      );
+    }
+    if (
+      childrenOf(resource.parent, peering).some((other) =>
+        same(text(other.body, 'properties.remoteVirtualNetwork.id'), remote.id),
+      )
+    ) {
+      throw new ArmError(
+        400,
+        'AnotherPeeringAlreadyReferencesRemoteVnet',
+        `Another peering already references ${remote.id}.`,
+      );
+    }
+  },
+  finish(cloud, resource) {
+    const back = counterpart(cloud, resource);
+    if (back) for (const link of [resource, back]) markPeering(cloud, link, 'Connected');
+    return undefined;
+  },
+  removed(cloud, resource) {
+    const backs = [...cloud.store.find(resource.parent?.id ?? '')].filter((user) => user.type === peering);
+    markPeering(
+      cloud,
+      backs.find((back) => back.parent === remoteOf(cloud, resource)),
+      'Disconnected',
+    );
+  },
+});
+
+const virtualNetwork = networkType('virtualNetworks', {
+  ...updating(3, 3),
+  names: networkNames(2, 64),
+  required: ['properties.addressSpace.addressPrefixes'],
+  defaults: { properties: { enableDdosProtection: false } },
+  prepare({ body }) {
+    if (at(body, 'properties.dhcpOptions'))
+      set(body, 'properties.dhcpOptions.dnsServers', texts(body, 'properties.dhcpOptions.dnsServers'));
+  },
+  stored({ resource }) {
+    addressSpace(resource);
+    for (const child of childrenOf(resource, subnet)) checkInside(resource, child);
+  },
+});
+
+/** Virtual networks, subnets and peerings. */
+export const virtualNetworkTypes = [virtualNetwork, subnet, peering];
