@@ -85,9 +85,7 @@ function assertExpressible(schema: z.core.$ZodType, path: string, ancestors: z.c
   const meta = z.globalRegistry.get(schema);
   if (ancestors.includes(schema)) refuse('it contains itself; use preserveUnknownFields() where it recurses');
   if (meta?.id) refuse('.meta({ id }) makes a $ref; leave the id out');
-  if (def.checks?.some((check) => ['custom', 'overwrite'].includes(check._zod.def.check))) {
-    refuse('the API server cannot run .refine(), .trim() or the like; use a webhook or x-kubernetes-validations');
-  }
+  for (const check of [def, ...(def.checks ?? []).map(({ _zod }) => _zod.def)]) assertEnforceable(check, refuse);
   const visit = (child: z.core.$ZodType, step = ''): void =>
     assertExpressible(child, path + step, [...ancestors, schema]);
 
@@ -103,6 +101,16 @@ function assertExpressible(schema: z.core.$ZodType, path: string, ancestors: z.c
   else if (!plainTypes.has(def.type) && !meta?.['x-kubernetes-int-or-string']) {
     refuse(`it is a zod ${def.type}; ${remedies[def.type] ?? 'use a type that JSON has'}`);
   }
+}
+
+/** These leave no trace in JSON Schema, or a misleading one. */
+function assertEnforceable(check: object, refuse: (problem: string) => never): void {
+  const pattern = 'pattern' in check && check.pattern instanceof RegExp ? check.pattern : undefined;
+  const isCode = 'check' in check && ['custom', 'overwrite'].includes(String(check.check));
+  if (isCode || ('fn' in check && !pattern)) {
+    refuse('the API server cannot run .refine(), .trim() or the like; use a webhook or x-kubernetes-validations');
+  }
+  if (pattern && /[ims]/.test(pattern.flags)) refuse(`a pattern takes no flags, so spell out ${String(pattern)}`);
 }
 
 type OpenSchema = Omit<StructuralSchema, 'properties' | 'additionalProperties' | 'items' | 'allOf'> & {

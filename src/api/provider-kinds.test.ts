@@ -1,0 +1,41 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { shippedCrd } from '../../scripts/generate/outputs/crds.ts';
+import { arbitraryObject, seeded } from '../../test/support/arbitrary-objects.ts';
+import * as api from './index.ts';
+
+function undescribed(schema, path) {
+  const fields = Object.entries((schema.items ?? schema.additionalProperties ?? schema).properties ?? {});
+  const inside = fields.flatMap(([name, field]) => undescribed(field, `${path}.${name}`));
+  return schema.description ? inside : [path, ...inside];
+}
+
+describe.each(api.providerKinds.map((kind) => [kind.kind, kind]))('%s', (name, kind) => {
+  const crd = shippedCrd(kind);
+
+  it('is exported under its name', () => {
+    expect(api[name]).toBe(kind);
+  });
+
+  it('describes every field at every version', () => {
+    const paths = crd.spec.versions.flatMap((version) => undescribed(version.schema.openAPIV3Schema, version.name));
+    expect(paths.filter((path) => !/^\w+\.(apiVersion|kind|metadata)$/.test(path))).toEqual([]);
+  });
+
+  it('fits the annotation that a client-side kubectl apply keeps it in', () => {
+    expect(JSON.stringify(crd).length).toBeLessThan(200 * 1024);
+  });
+
+  it('declares only the v1beta1 contract to Cluster API', () => {
+    expect(crd.metadata.labels).toEqual({ 'cluster.x-k8s.io/v1beta1': 'v1beta1' });
+  });
+
+  it('accepts the objects that property tests are given', () => {
+    const { spec, status } = kind.definition;
+    const property = fc.property(arbitraryObject(kind), (object) => {
+      expect(spec.safeParse(object.spec).error).toBeUndefined();
+      expect(status?.safeParse(object.status).error).toBeUndefined();
+    });
+    fc.assert(property, { ...seeded, numRuns: 20 });
+  });
+});
