@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { shippedCrd } from '../../scripts/generate/outputs/crds.ts';
 import { arbitraryObject, seeded } from '../../test/support/arbitrary-objects.ts';
@@ -14,7 +14,7 @@ describe.each(api.providerKinds.map((kind) => [kind.kind, kind]))('%s', (name, k
   const crd = shippedCrd(kind);
 
   it('is exported under its name', () => {
-    expect(api[name]).toBe(kind);
+    expect(api).toHaveProperty(name, kind);
   });
 
   it('describes every field at every version', () => {

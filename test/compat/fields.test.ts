@@ -103,6 +103,6 @@ describe('the old versions', () => {
   });
 
   it('are served for the same kinds', () => {
-    expect([...shipped.keys()].filter((file) => !file.includes('v1beta1')).toSorted()).toEqual(oldTables.toSorted());
+    expect(new Set(shipped.keys().filter((file) => !file.includes('v1beta1')))).toEqual(new Set(oldTables));
   });
 });

@@ -1,5 +1,5 @@
 // Objects that a kind's CustomResourceDefinition accepts, for property tests.
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { crdOf, type CustomKind, type KubeObject, type StructuralSchema } from '../../src/runtime/index.ts';
 
 /** Pass to `fc.assert`, so that every run tries the same objects. */
@@ -7,9 +7,33 @@ export const seeded = { seed: 20_260_101, numRuns: 100 };
 
 // Random text alone would hardly ever get past the first check of a rule.
 const tellingTexts = [
-  ...['', 'a', 'b', 'node-subnet', 'Public', 'Internal', 'Standard', 'Linux', 'Windows', 'System', 'User'],
-  ...['10.0.0.0/8', '10.0.0.0/16', '10.1.0.0/16', '10.0.0.10', '2001:db8::/56', '10.0.0.0/33', '*', '22', '10m'],
-  ...['Premium_LRS', 'UltraSSD_LRS', 'v1.32.0', '1.2', 'AzureClusterIdentity', 'constructor', 'ü\n"/~'],
+  '',
+  'a',
+  'b',
+  'node-subnet',
+  'Public',
+  'Internal',
+  'Standard',
+  'Linux',
+  'Windows',
+  'System',
+  'User',
+  '10.0.0.0/8',
+  '10.0.0.0/16',
+  '10.1.0.0/16',
+  '10.0.0.10',
+  '2001:db8::/56',
+  '10.0.0.0/33',
+  '*',
+  '22',
+  '10m',
+  'Premium_LRS',
+  'UltraSSD_LRS',
+  'v1.32.0',
+  '1.2',
+  'AzureClusterIdentity',
+  'constructor',
+  'ü\n"/~',
   '/subscriptions/s/resourceGroups/g/providers/Microsoft.Network/virtualNetworks/n',
 ];
 const anyText = fc.oneof({ weight: 4, arbitrary: fc.constantFrom(...tellingTexts) }, fc.string({ maxLength: 12 }));

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { arbitraryObject, arbitraryObjectOf, seeded } from '../../../test/support/arbitrary-objects.ts';
 import { crdOf } from '../../runtime/index.ts';
@@ -43,7 +43,9 @@ function misfits(value, schema, path = '') {
 const pairs = providerKinds.flatMap((kind) => {
   const [hub, ...older] = crdOf(kind, { olderVersions: olderVersionsOf(kind) }).spec.versions;
   const hubSchema = hub.schema.openAPIV3Schema;
-  return older.map(({ name, schema }) => [kind.kind, name, { kind, hubSchema, oldSchema: schema.openAPIV3Schema }]);
+  return older.map(
+    ({ name, schema }) => [kind.kind, name, { kind, hubSchema, oldSchema: schema.openAPIV3Schema }] as const,
+  );
 });
 
 describe.each(pairs)('any %s at %s', (name, version, { kind, hubSchema, oldSchema }) => {

@@ -45,9 +45,26 @@ export class InexpressibleSchemaError extends Error {
 }
 
 const plainKeywords = new Set([
-  ...['description', 'type', 'format', 'nullable', 'default', 'enum', 'pattern', 'required', 'anyOf'],
-  ...['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf'],
-  ...['minLength', 'maxLength', 'minItems', 'maxItems', 'minProperties', 'maxProperties'],
+  'description',
+  'type',
+  'format',
+  'nullable',
+  'default',
+  'enum',
+  'pattern',
+  'required',
+  'anyOf',
+  'minimum',
+  'maximum',
+  'exclusiveMinimum',
+  'exclusiveMaximum',
+  'multipleOf',
+  'minLength',
+  'maxLength',
+  'minItems',
+  'maxItems',
+  'minProperties',
+  'maxProperties',
 ]);
 const serverFormats = new Set(['date-time', 'date', 'byte', 'uuid', 'email', 'uri', 'ipv4', 'ipv6', 'int32', 'int64']);
 const plainTypes = new Set(['string', 'number', 'boolean', 'enum', 'literal', 'unknown', 'any', 'template_literal']);
@@ -94,13 +111,16 @@ function assertExpressible(schema: z.core.$ZodType, path: string, ancestors: z.c
     if (def.catchall && def.catchall._zod.def.type !== 'never') visit(def.catchall, '{}');
   } else if (def.type === 'array') visit(def.element, '[]');
   else if (def.type === 'record') {
-    const key = def.keyType._zod.def;
-    if (key.type !== 'string' || key.checks?.length || 'format' in key) refuse('keys must be plain z.string()');
+    if (!isPlainString(def.keyType._zod.def)) refuse('keys must be plain z.string()');
     visit(def.valueType, '{}');
   } else if (wrapperTypes.has(def.type) && 'innerType' in def) visit(def.innerType);
   else if (!plainTypes.has(def.type) && !meta?.['x-kubernetes-int-or-string']) {
     refuse(`it is a zod ${def.type}; ${remedies[def.type] ?? 'use a type that JSON has'}`);
   }
+}
+
+function isPlainString(def: z.core.$ZodTypeDef): boolean {
+  return def.type === 'string' && !def.checks?.length && !('format' in def);
 }
 
 /** These leave no trace in JSON Schema, or a misleading one. */
