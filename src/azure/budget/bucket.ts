@@ -9,7 +9,6 @@ const LONGEST_SPREAD_MS = 5 * 60_000;
 /** A call that has been paid for and not yet answered. */
 export interface Draw {
   readonly number: number;
-  readonly at: number;
   /** Calls that were under way when this one left. */
   readonly alongside: number;
 }
@@ -57,7 +56,7 @@ export class Bucket {
 
   draw(now: number): Draw {
     this.#tokens = this.#count(now) - 1;
-    return { number: ++this.#draws, at: now, alongside: this.#underWay++ };
+    return { number: ++this.#draws, alongside: this.#underWay++ };
   }
 
   refund(now: number): void {
@@ -67,7 +66,8 @@ export class Bucket {
 
   /**
    * Ends a call. Azure's count is of a moment while the call was under way, and may or may not include the calls around
-   * it. That gives a range for the count now, and ours moves only if it lies outside.
+   * it. That gives a range for the count now, and ours moves only if it lies outside. The refill since that moment
+   * is not counted, because others may have taken it.
    */
   settle(now: number, draw: Draw, remaining: number | undefined): void {
     this.#underWay--;
@@ -75,7 +75,7 @@ export class Bucket {
     this.#newestHeard = draw.number;
     const usable = remaining - this.#reserve - (this.#draws - draw.number);
     const least = usable - draw.alongside;
-    const most = usable + 1 + (now - draw.at) * this.#perMs;
+    const most = usable + 1;
     this.#tokens = Math.max(Math.min(this.#count(now), most), least, -this.#reserve);
   }
 

@@ -133,10 +133,7 @@ export class ReadCache {
     const shelf = this.shelf(cloud, target);
     const lineage = lineageOf(target);
     const at = performance.now();
-    const below = `${target.resource}/`;
-    for (const [key, entries] of shelf.entries) {
-      if (key.startsWith(below)) for (const entry of entries) this.#outdate(entry);
-    }
+    for (const entry of shelf.below(target.resource)) this.#outdate(entry);
     for (const id of lineage) {
       shelf.changes.set(id, { at, fingerprint: undefined });
       for (const entry of [...shelf.at(id), ...shelf.at(`${id}/instanceview`)]) this.#outdate(entry);
@@ -174,7 +171,18 @@ export class ReadCache {
       if (sameQuestion || other.fingerprint !== entry.fingerprint)
         this.#outdate(other.number < entry.number ? other : entry);
     }
-    if (entry.kind !== 'resource' || entry.outdated) return;
+    if (entry.kind === 'resource' && !entry.outdated) this.#learnFrom(shelf, entry);
+  }
+
+  /** What the newest read of a resource means for its contents and for the lists that hold it. */
+  #learnFrom(shelf: Shelf, entry: Entry): void {
+    const { key } = entry.target;
+    if (!entry.answer?.resource) {
+      // What was in a group or parent that someone else deleted went with it.
+      for (const inner of shelf.below(key)) {
+        if (inner.number < entry.number && (inner.answer?.resource ?? inner.answer?.items)) this.#outdate(inner);
+      }
+    }
     if (shelf.changes.get(key)?.fingerprint !== entry.fingerprint) {
       shelf.changes.set(key, { at: performance.now(), fingerprint: entry.fingerprint });
     }

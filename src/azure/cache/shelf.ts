@@ -52,6 +52,13 @@ export class Shelf {
     return this.entries.get(key) ?? [];
   }
 
+  below(key: string): Entry[] {
+    const prefix = `${key}/`;
+    const found = [];
+    for (const [other, entries] of this.entries) if (other.startsWith(prefix)) found.push(...entries);
+    return found;
+  }
+
   add(entry: Entry): void {
     this.entries.set(entry.target.key, [...this.at(entry.target.key), entry]);
   }

@@ -1,0 +1,163 @@
+import { expect, test } from 'vitest';
+import {
+  credentialOf,
+  group,
+  jumpingClock,
+  refusal,
+  type Said,
+  scriptedArm,
+  v,
+} from '../../../test/support/scripted-arm.ts';
+import type { Operation } from './index.ts';
+import { pollIntervalMs } from './operations.ts';
+
+const id = `${group}/providers/Microsoft.Compute/disks/d`;
+const soon = { 'retry-after-ms': '1' };
+const status = (text: string, error?: object): Said => ({ headers: soon, body: { status: text, error } });
+const operationAt = (url: string, style: Operation['style'] = 'async-operation'): Operation => ({
+  method: 'PUT',
+  id,
+  url: `${url}/op`,
+  style,
+  startedAt: Date.now(),
+  retryAfterMs: 1,
+});
+
+async function follow(answers: Said[], style?: Operation['style']) {
+  const { arm, url } = await scriptedArm(() => answers.shift());
+  const end = await arm.follow(operationAt(url, style));
+  expect(answers).toEqual([]);
+  return end;
+}
+
+test('a write with an async header is followed though its body says Succeeded, by its whole URL, also after storage', async () => {
+  const path = `/op?api-version=1&t=${'Ab-_%2B'.repeat(700)}&h=x%3D`;
+  const { arm, url, heard } = await scriptedArm(({ method }): Said => {
+    if (method === 'GET') return status('Succeeded');
+    return {
+      status: 201,
+      headers: { 'azure-asyncoperation': url + path },
+      body: { id, properties: { provisioningState: 'Succeeded' } },
+    };
+  });
+  const { operation } = await arm.write('PUT', id, v);
+  expect(await arm.follow(JSON.parse(JSON.stringify(operation)))).toEqual({ state: 'succeeded' });
+  expect(heard[1]!.url).toBe(path);
+});
+
+test('the status alone decides', async () => {
+  const error = { code: 'NotLatestOperation' };
+  const answers = [
+    status('CreatingAgentPool: 1 failed', error),
+    { ...status('InProgress'), status: 202 },
+    status('succeeded', error),
+  ];
+  expect(await follow(answers)).toEqual({ state: 'succeeded' });
+});
+
+test.each([
+  ['Failed', 'ZonalAllocationFailed', 'slow'],
+  ['Failed', 'OverconstrainedZonalAllocationRequest', 'slow'],
+  ['Failed', 'NeverSeenBefore', 'slow'],
+  ['Failed', 'VMExtensionProvisioningError', 'terminal'],
+  ['Failed', 'InvalidParameter', 'terminal'],
+  ['Failed', 'PreconditionFailed', 'conflict'],
+  ['Failed', 'InternalExecutionError', 'transient'],
+  ['Canceled', 'OperationPreempted', 'conflict'],
+])('an operation that ends %s with %s is %s', async (text, code, verdict) => {
+  expect(await follow([status(text, { code, message: 'Why.' })])).toMatchObject({
+    state: 'failed',
+    error: { code, verdict, detail: 'Why.' },
+  });
+});
+
+test('polling outlasts errors that pass', async () => {
+  const answers = [
+    refusal(500, 'Oops'),
+    refusal(429, 'TooManyRequests'),
+    refusal(401, 'ExpiredAuthenticationToken'),
+    { status: 404 },
+  ];
+  const broken = [{ body: '<html>' }, { body: {} }];
+  expect(
+    await follow([...answers.map((said) => ({ ...said, headers: soon })), ...broken, status('Succeeded')]),
+  ).toEqual({ state: 'succeeded' });
+});
+
+test('a Location URL ends with its first answer that is not 202', async () => {
+  const running = { status: 202, headers: soon };
+  expect(await follow([running, { status: 204 }], 'location')).toEqual({ state: 'succeeded' });
+  expect(await follow([running, refusal(409, 'ResourceGroupDeletionBlocked')], 'location')).toMatchObject({
+    state: 'failed',
+    error: { code: 'ResourceGroupDeletionBlocked' },
+  });
+});
+
+test.each(['async-operation', 'location'] as const)('an %s URL that Azure has forgotten is lost', async (style) => {
+  expect(await follow([refusal(404, 'NotFound')], style)).toEqual({ state: 'lost' });
+});
+
+test('an operation is lost after five minutes without an answer', async () => {
+  const jump = jumpingClock();
+  const { arm, url, heard } = await scriptedArm(() => {
+    jump(120_000);
+    return { status: 503, headers: soon };
+  });
+  expect(await arm.follow(operationAt(url))).toEqual({ state: 'lost' });
+  expect(heard).toHaveLength(3);
+});
+
+test('a stored operation that is malformed or points elsewhere is lost without a call', async () => {
+  const other = await scriptedArm(() => status('Succeeded'));
+  const { arm, url, heard } = await scriptedArm(() => status('Succeeded'));
+  for (const change of [
+    { url: other.url },
+    { url: url.replace('https', 'http') },
+    { url: url.replace('//', '//u:p@') },
+    { url: '' },
+    { id: '..' },
+  ]) {
+    expect(await arm.follow({ ...operationAt(url), ...change })).toEqual({ state: 'lost' });
+  }
+  expect([...heard, ...other.heard]).toEqual([]);
+});
+
+test('followers of one URL share its polls', async () => {
+  const answers = [status('InProgress'), status('Succeeded')];
+  const { arm, url, heard } = await scriptedArm(() => answers.shift());
+  const ends = await Promise.all([1, 2, 3].map(() => arm.follow(operationAt(url))));
+  expect(ends.map(({ state }) => state)).toEqual(['succeeded', 'succeeded', 'succeeded']);
+  expect(heard).toHaveLength(2);
+});
+
+test('a rotated credential takes over the polls of one that is denied, which alone gives up', async () => {
+  const { arm, client, url } = await scriptedArm(({ headers }) =>
+    headers.authorization === 'Bearer new'
+      ? status('Succeeded')
+      : { ...refusal(401, 'InvalidAuthenticationToken'), headers: soon },
+  );
+  expect(await arm.follow(operationAt(url))).toEqual({ state: 'lost' });
+  const stranded = arm.follow(operationAt(url));
+  await client.arm(credentialOf('new')).follow(operationAt(url));
+  expect(await stranded).toEqual({ state: 'succeeded' });
+});
+
+test('no poll comes before Retry-After, and closing the client resolves the wait as lost', async () => {
+  const { arm, client, url, calls } = await scriptedArm(() => status('Succeeded'));
+  const waiting = arm.follow({ ...operationAt(url), url: `${url}/later`, retryAfterMs: 600_000 });
+  await arm.follow({
+    ...operationAt(url),
+    url: `${url}/overdue`,
+    retryAfterMs: 600_000,
+    startedAt: Date.now() - 600_000,
+  });
+  client.close();
+  expect(await waiting).toEqual({ state: 'lost' });
+  expect(calls()).toEqual(['GET overdue']);
+});
+
+test("without Retry-After, an hour of polls starts quickly and stays within Compute's bucket of 45 and 15 a minute", () => {
+  expect(pollIntervalMs(0)).toBe(100);
+  for (let ageMs = 0, polls = 0; ageMs < 3_600_000; ageMs += pollIntervalMs(ageMs))
+    expect(++polls).toBeLessThan(10 + ageMs / 4000);
+});
