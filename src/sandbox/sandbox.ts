@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -72,10 +71,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   await controlPlane.install([namespace, packagePath('config/rbac')]);
   const launch = await prepareLaunch(controlPlane, simulator, options);
   const shipped = ['config/crd/bases', 'config/webhook/manifests.yaml'].map((path) => packagePath(path));
-  await controlPlane.install(
-    shipped.filter((path) => existsSync(path)),
-    { webhookUrl: launch.webhookUrl },
-  );
+  await controlPlane.install(shipped, { webhookUrl: launch.webhookUrl });
 
   const { coreVersions, standIn: controllers } = options;
   const standIn = await startStandIn({ controlPlane, fleet: simulator, coreVersions, controllers });
