@@ -14,18 +14,15 @@ import {
   type ManagerLaunch,
 } from './manager-launch.ts';
 import { packagePath } from './package-root.ts';
-import { startAzureSimulator } from './simulator/index.ts';
+import { startAzureSimulator, type AzureSimulator, type Latency } from './simulator/index.ts';
 import { startStandIn, type CoreVersions } from './stand-in/index.ts';
 import { until } from './until.ts';
-
-export type AzureLatency = 'instant' | 'fast' | 'real';
-type AzureSimulator = Awaited<ReturnType<typeof startAzureSimulator>>;
 
 export interface SandboxOptions extends LaunchOptions {
   /** For credentials, logs and `sandbox.json`. Default: a temporary folder that `stop` removes. */
   dir?: string | undefined;
   /** Default: `fast`. */
-  azureLatency?: AzureLatency | undefined;
+  azureLatency?: Latency | undefined;
   /** False prepares everything for a manager and starts none. Default: true. */
   manager?: boolean | undefined;
   /** False serves Cluster API's kinds and leaves their objects alone. Default: true. */
@@ -100,7 +97,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   return { info, controlPlane, simulator, manager, stop, [Symbol.asyncDispose]: stop };
 }
 
-async function startSimulator(controlPlane: ControlPlane, latency: AzureLatency): Promise<AzureSimulator> {
+async function startSimulator(controlPlane: ControlPlane, latency: Latency): Promise<AzureSimulator> {
   const read = (name: string) => readFile(join(controlPlane.certDir, name), 'utf8');
   const tls = { key: await read('tls.key'), cert: await read('tls.crt') };
   return startAzureSimulator({ tls, latency, workloadKubeconfig: kubeconfigFor(controlPlane) });

@@ -9,16 +9,10 @@ import { attachControlPlane } from '../../src/sandbox/control-plane/access.ts';
 import { callJson, type Call } from '../../src/sandbox/https.ts';
 import { launchManager, MANAGER_ACCOUNT } from '../../src/sandbox/manager-launch.ts';
 import type { SandboxOptions } from '../../src/sandbox/sandbox.ts';
+import type { Fault, LoggedRequest } from '../../src/sandbox/simulator/index.ts';
 import { startTestSandbox, type SandboxAddress } from './test-sandbox.ts';
 
 export { SYNC_PERIOD_MS } from './test-sandbox.ts';
-
-export interface ArmRequest {
-  time: number;
-  method: string;
-  path: string;
-  status: number;
-}
 
 export type TestSandbox = Awaited<ReturnType<typeof attach>>;
 
@@ -93,7 +87,6 @@ async function attach({ controlPlane: address, info }: SandboxAddress) {
   const namespace = await controlPlane.createNamespace();
   const subscription = randomUUID();
   const simulator = { url: info.armUrl, ca: address.ca, token: info.armToken };
-  const isOurs = (path: string) => path.toLowerCase().includes(`/subscriptions/${subscription}`);
   const kubectl: typeof controlPlane.kubectl = (args, options) =>
     controlPlane.kubectl([`--namespace=${namespace}`, ...args], options);
 
@@ -104,9 +97,7 @@ async function attach({ controlPlane: address, info }: SandboxAddress) {
     return reply.body;
   }
 
-  async function requests() {
-    return ((await sim('GET', 'requests')) as ArmRequest[]).filter(({ path }) => isOurs(path));
-  }
+  const requests = (): Promise<LoggedRequest[]> => sim('GET', `requests?subscription=${subscription}`);
 
   return {
     info,
@@ -123,12 +114,13 @@ async function attach({ controlPlane: address, info }: SandboxAddress) {
       }),
     sim,
     /** The groups and top-level resources of `subscription`. */
-    resources: async (): Promise<any[]> => (await sim('GET', 'resources')).filter(({ id }: any) => isOurs(id)),
+    resources: (): Promise<any[]> => sim('GET', `resources?subscription=${subscription}`),
     /** The ARM calls to `subscription`, the test's own included. */
     requests,
+    clearRequests: () => sim('DELETE', `requests?subscription=${subscription}`),
     writes: async () => (await requests()).filter(({ method }) => ['PUT', 'PATCH', 'DELETE'].includes(method)),
-    /** Adds a fault whose `path` matches only in `subscription`, and resolves to the function that lifts it. */
-    async addFault({ path = '', ...fault }: { path?: string } & Record<string, unknown>) {
+    /** Adds a fault on ARM calls to `subscription` alone, and resolves to the function that lifts it. */
+    async addFault({ path = '', ...fault }: Fault) {
       const { id } = await sim('POST', 'faults', { ...fault, path: `^(?=.*${subscription}).*(?:${path})` });
       return () => sim('DELETE', `faults/${id}`);
     },

@@ -10,7 +10,7 @@ import {
   Secret,
   waiting,
 } from '../../src/runtime/index.ts';
-import type { Instance } from '../../src/sandbox/stand-in/index.ts';
+import type { Instance } from '../../src/sandbox/simulator/index.ts';
 import type { ControlPlane } from '../../src/sandbox/testing.ts';
 
 const group = 'infrastructure.cluster.x-k8s.io';
@@ -36,7 +36,15 @@ export class ToyFleet {
   /** Adds or changes a VM, and returns its provider ID. */
   put(namespace: string, name: string, fields: Partial<Instance> = {}) {
     const id = `/subscriptions/${namespace}/resourceGroups/Group/providers/Microsoft.Compute/virtualMachines/${name}`;
-    this.#instances.set(`${namespace}/${name}`, { id, computerName: name, tags: {}, running: true, ...fields });
+    this.#instances.set(`${namespace}/${name}`, {
+      id,
+      computerName: name,
+      zone: undefined,
+      tags: {},
+      running: true,
+      customData: undefined,
+      ...fields,
+    });
     for (const listener of this.#listeners) listener();
     return `azure://${id.replace('/Group/', '/group/')}`;
   }

@@ -21,7 +21,7 @@ import { Providers } from './providers.ts';
 import { World } from './world.ts';
 
 export { HOLD_NODES_ANNOTATION } from './names.ts';
-export type { Fleet, Instance } from './nodes.ts';
+export type { Fleet } from './nodes.ts';
 
 /** The versions of Cluster API's kinds to serve. The last is stored. */
 export type CoreVersions = readonly ['v1beta1'] | readonly ['v1beta1', 'v1beta2'];

@@ -1,20 +1,10 @@
 // Plays the kubelet and the cloud node controller of every simulated VM.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Node } from '../../runtime/index.ts';
+import type { Instance } from '../simulator/index.ts';
 import { factsOf, type BootstrapFacts } from './bootstrap-data.ts';
 import { digestOf, HOLD_NODES_ANNOTATION } from './names.ts';
 import type { World } from './world.ts';
-
-export interface Instance {
-  /** Its ARM ID. */
-  readonly id: string;
-  readonly computerName: string;
-  readonly zone?: string | undefined;
-  readonly tags: Readonly<Record<string, string>>;
-  readonly running: boolean;
-  /** Base64. */
-  readonly customData?: string | undefined;
-}
 
 /** The VMs and scale set instances that Nodes are made for. */
 export interface Fleet {
