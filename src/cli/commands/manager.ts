@@ -32,8 +32,7 @@ function optionOf(name: string, flag: Flag, group: string): Options {
   return {
     type: 'string',
     group: `${group}:`,
-    describe: flag.help.replaceAll('`', ''),
-    defaultDescription: flag.default || undefined,
+    describe: flag.help.replaceAll('`', '') + (flag.default ? ` Default: ${flag.default}` : ''),
     requiresArg: flag.type !== 'boolean',
     hidden: flag.ignored,
     alias: name.includes('_') ? [name.replaceAll('_', '-')] : [],

@@ -1,5 +1,9 @@
 import type { Manager } from '../../runtime/index.ts';
+import { addWebhooks } from '../../webhooks/index.ts';
 import type { ProviderSettings } from './settings.ts';
 
-/** Registers the provider's webhooks and controllers. */
-export async function addProvider(_manager: Manager, _settings: ProviderSettings): Promise<void> {}
+/** Registers the provider's work with a manager. */
+export async function addProvider(manager: Manager, settings: ProviderSettings): Promise<void> {
+  const { gates, allowAmbientCredentials } = settings;
+  await addWebhooks(manager, { gates, allowAmbientCredentials });
+}

@@ -36,10 +36,10 @@ test('the range ends where that of Go does', () => {
   expect(() => parseDuration('1s'.repeat(1e6))).toThrow('at most 200 characters');
 });
 
-test('a duration is the sum of its terms, in any order', () => {
+test('a duration is the sum of its terms, in any order', async () => {
   const units = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
   const term = fc.tuple(fc.nat(9999), fc.constantFrom(...Object.entries(units)));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(term, { minLength: 1 }), (terms) => {
       const text = terms.map(([count, [unit]]) => `${count}${unit}`).join('');
       expect(parseDuration(text)).toBe(terms.reduce((sum, [count, [, scale]]) => sum + count * scale, 0));
@@ -48,17 +48,17 @@ test('a duration is the sum of its terms, in any order', () => {
   );
 });
 
-test('what is formatted reads back the same', () => {
-  fc.assert(
+test('what is formatted reads back the same', async () => {
+  await fc.assert(
     fc.property(fc.integer(), (milliseconds) => parseDuration(formatDuration(milliseconds)) === milliseconds),
     seeded,
   );
   expect([5_400_000, 1500, 20].map(formatDuration)).toEqual(['1h30m', '1.5s', '20ms']);
 });
 
-test('text is accepted exactly when it fits the grammar', () => {
+test('text is accepted exactly when it fits the grammar', async () => {
   const grammar = /^[-+]?(0|((\d+\.?\d*|\.\d+)(ns|us|ms|s|m|h))+)$/;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: fc.constantFrom(...'019.-+smhnu '.split('')), maxLength: 6 }), (text) => {
       if (grammar.test(text)) expect(Number.isFinite(parseDuration(text))).toBe(true);
       else expect(() => parseDuration(text)).toThrow(SyntaxError);

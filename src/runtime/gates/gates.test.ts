@@ -32,9 +32,9 @@ test.each([
   expect(() => gates.parse(list)).toThrow(message);
 });
 
-test("a gate follows its last mention, else its stage's, else its default", () => {
+test("a gate follows its last mention, else its stage's, else its default", async () => {
   const entry = fc.tuple(fc.constantFrom('Early', 'Tried', 'Settled', 'AllAlpha', 'AllBeta'), fc.boolean());
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(entry), (entries) => {
       const last = (name: string) => entries.findLast(([given]) => given === name)?.[1];
       expect(gates.parse(entries.map((pair) => pair.join('=')).join(','))).toEqual({
