@@ -18,6 +18,8 @@ async function bundle(): Promise<void> {
       // .mjs, so that the bundle also runs with no package.json beside it.
       entryFileNames: '[name].mjs',
       chunkFileNames: 'chunks/[name]-[hash].mjs',
+      // Otherwise a shared chunk can run before a polyfill that the source imports ahead of it.
+      strictExecutionOrder: true,
       minify: true,
       keepNames: true,
       // For `node --enable-source-maps`.

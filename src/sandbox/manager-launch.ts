@@ -38,7 +38,7 @@ export async function prepareLaunch(
     name: 'AzurePublicCloud',
     resourceManagerEndpoint: simulator.url,
     activeDirectoryEndpoint: simulator.url,
-    tokenAudience: simulator.url,
+    tokenAudience: 'https://management.core.windows.net/',
     resourceManagerVMDNSSuffix: 'cloudapp.azure.com',
   };
   await writeFile(environmentFile, `${JSON.stringify(environment, null, 2)}\n`);
