@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { CustomKind, Kind } from '../kinds/kind.ts';
+import { listMap } from '../kinds/markers.ts';
 import type { KubeObject } from '../kinds/object.ts';
 import type { Pass } from './definition.ts';
 import type { Outcome } from './outcome.ts';
@@ -23,9 +24,7 @@ export type Condition = z.infer<typeof Condition>;
  * @example
  * status: z.object({ conditions: Conditions.optional(), observedGeneration: z.int().optional() })
  */
-export const Conditions = z
-  .array(Condition)
-  .meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['type'] });
+export const Conditions = listMap(Condition, 'type');
 
 export function findCondition<C extends { type: string }>(
   status: { conditions?: readonly C[] | undefined } | undefined,

@@ -55,8 +55,9 @@ export class ObjectWriter<T extends KubeObject> {
         return (this.#object = await this.#send(this.#object, patch, { signal }));
       } catch (error) {
         if (!isConflict(error) && !isNotFound(error)) throw error;
-        await this.#refresh(signal);
-        this.#overtaken = true;
+        // If the version has not moved, the refusal had another cause, and running again at once would spin.
+        const live = await this.#refresh(signal);
+        this.#overtaken ||= live?.metadata.resourceVersion !== this.#object.metadata.resourceVersion;
         throw error;
       }
     });

@@ -16,7 +16,10 @@ const minSlotMs = 20;
  * Visits every object once a period. A group's place in the period comes from its name and the process's clock, so
  * it is the same in every controller. Returns a function that stops the visits.
  */
-export function scheduleResyncs<T extends KubeObject>(store: Store<T>, options: ResyncOptions<T>): () => void {
+export function scheduleResyncs<T extends KubeObject>(
+  store: Pick<Store<T>, 'index'>,
+  options: ResyncOptions<T>,
+): () => void {
   const { periodMs, groupOf, resync } = options;
   if (!(periodMs > 0 && Number.isFinite(periodMs))) return () => {};
   const slots = Math.min(maxSlots, Math.ceil(periodMs / minSlotMs));
