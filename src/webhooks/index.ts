@@ -1,4 +1,4 @@
-import type { ProviderGates } from '../api/index.ts';
+import { addConversions, type ProviderGates } from '../api/index.ts';
 import { existingKind, type KubeObject, type Manager } from '../runtime/index.ts';
 import { providerAdmissions } from './admissions.ts';
 import { liveSource } from './object-sources.ts';
@@ -23,11 +23,12 @@ export interface WebhookOptions {
   allowAmbientCredentials?: boolean | undefined;
 }
 
-/** Serves every kind's webhooks. A kind whose gate is off still answers: it refuses creation and lets finalizers go. */
+/** Serves every kind's webhooks and conversion. A kind whose gate is off refuses creation and lets finalizers go. */
 export async function addWebhooks(manager: Manager, options: WebhookOptions): Promise<void> {
   const managerUsers = [SHIPPED_SERVICE_ACCOUNT, ...(await ownUser(manager))];
   const admissions = providerAdmissions({ ...options, source: liveSource(manager.client), managerUsers });
   for (const [kind, admission] of admissions) manager.webhook(kind, admission);
+  addConversions(manager);
 }
 
 async function ownUser({ client, log }: Manager): Promise<string[]> {

@@ -40,11 +40,7 @@ export function defaultLoadBalancers(
   options: { clusterName: string; controlPlaneEnabled: boolean; gates: ProviderGates },
 ): void {
   const { clusterName, controlPlaneEnabled, gates } = options;
-  // CAPZ v1.4.5 gave this balancer to nodes with no gateway. A manifest that never named it must not cut them off.
-  const lacksGateway = network.subnets?.some((subnet) => holdsNodes(subnet) && !subnet.natGateway?.name);
-  if (stored?.nodeOutboundLB && lacksGateway && network.apiServerLB?.type !== 'Internal') {
-    network.nodeOutboundLB ??= structuredClone(stored.nodeOutboundLB);
-  }
+  keepImpliedNodeOutbound(network, stored?.nodeOutboundLB);
   defaultBalancerClasses(network, stored, controlPlaneEnabled);
 
   const { apiServerLB: api, nodeOutboundLB: nodes, controlPlaneOutboundLB: controlPlane } = network;
@@ -62,6 +58,17 @@ export function defaultLoadBalancers(
     controlPlane.name ||= `${clusterName}-outbound-lb`;
     forceOutboundFrontends(controlPlane, `pip-${clusterName}-controlplane-outbound`);
     defaultPool(controlPlane, stored?.controlPlaneOutboundLB, `${clusterName}-outbound-lb-outboundBackendPool`);
+  }
+}
+
+/**
+ * CAPZ v1.4.5, known by the missing pool name, gave this balancer to nodes with no gateway. A manifest that never named
+ * it must not cut them off.
+ */
+function keepImpliedNodeOutbound(network: NetworkSpec, old: LoadBalancerSpec | undefined): void {
+  if (!old || old.backendPool?.name || network.apiServerLB?.type === 'Internal') return;
+  if (network.subnets?.some((subnet) => holdsNodes(subnet) && !subnet.natGateway?.name)) {
+    network.nodeOutboundLB ??= structuredClone(old);
   }
 }
 
