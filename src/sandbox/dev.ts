@@ -10,11 +10,10 @@ export async function runDev(options: SandboxOptions): Promise<void> {
   const signal = interruption();
   const interrupted = once(signal, 'abort').then(() => undefined);
   console.log('Starting a sandbox: a real Kubernetes API, simulated Azure and a stand-in for Cluster API...');
-  await using sandbox = await startSandbox({ ...options, signal })
-    .catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-    })
-    .then((started) => started ?? undefined);
+  await using sandbox = await startSandbox({ ...options, signal }).catch((error: unknown) => {
+    if (signal.aborted) return undefined;
+    throw error;
+  });
   if (!sandbox) return;
 
   console.log(hintsFor(sandbox));
@@ -48,7 +47,7 @@ To see what the simulator holds:
 ${manager}
   For scripts       ${shown(join(controlPlane.dir, 'sandbox.json'))}
 
-Press Ctrl-C to stop. Nothing is kept.`;
+Press Ctrl-C to stop. The next run starts empty.`;
 }
 
 /** The shorter form of a path, for someone in the same folder. */

@@ -49,7 +49,7 @@ describe.each([
       patch: (kind: Kind<any>, name: string, patch: any) =>
         client.patch(kind, { namespace, name }, patch, patch.status ? { subresource: 'status' } : {}),
       delete: (kind: Kind, name: string) => client.delete(kind, { namespace, name }),
-      readiness: async () => (await nodes()).map(({ status }) => status?.conditions?.[0]?.status).sort(),
+      readiness: async () => (await nodes()).map(({ status }) => status?.conditions?.[0]?.status),
       machines: async () => (await list(Machine)).map(({ spec, status }) => `${status?.phase} ${spec.version}`),
       /** Calls back, with the namespace's objects of the kind, after each change of one. */
       observe: (kind: Kind<any>, listener: (objects: readonly any[]) => void) => {
@@ -107,7 +107,7 @@ describe.each([
       status: { infrastructureReady: true, controlPlaneReady: true, failureDomains: { 1: { controlPlane: true } } },
     });
     const machines = await it.list(Machine);
-    expect(machines.flatMap(({ spec }) => spec.failureDomain ?? []).sort()).toEqual(['1', '2', '3']);
+    expect(new Set(machines.flatMap(({ spec }) => spec.failureDomain ?? []))).toEqual(new Set(['1', '2', '3']));
     const worker = machines.at(-1);
     expect((await it.get(toy.Machine, worker.metadata.name)).metadata).toMatchObject({
       ownerReferences: [{ apiVersion: `cluster.x-k8s.io/${stored}`, uid: worker.metadata.uid, controller: true }],

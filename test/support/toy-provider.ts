@@ -78,11 +78,11 @@ export async function startToyProvider(controlPlane: ControlPlane, fleet: ToyFle
   const machines = manager.cache.store(Machine);
 
   manager.controller(toy.Cluster, {
-    async reconcile(cluster, { update, status }) {
+    async reconcile(cluster, pass) {
       if (!ownerOf(cluster, { group: Machine.group, kind: 'Cluster' })) return waiting('WaitingForOwner', '');
-      await update({ spec: { controlPlaneEndpoint: { host: 'toy.example', port: 6443 } } });
+      await pass.update({ spec: { controlPlaneEndpoint: { host: 'toy.example', port: 6443 } } });
       const failureDomains = { 3: { controlPlane: true }, 1: { controlPlane: true }, 2: { controlPlane: true } };
-      Object.assign(status, { ready: true, failureDomains });
+      Object.assign(pass.status, { ready: true, failureDomains });
       return done();
     },
   });
@@ -90,14 +90,14 @@ export async function startToyProvider(controlPlane: ControlPlane, fleet: ToyFle
   manager.controller(toy.Machine, {
     concurrency: 5,
     watches: [mapped(machines, ({ metadata }) => [metadata])],
-    async reconcile({ metadata: { namespace, name }, spec }, { client, update, status }) {
+    async reconcile({ metadata: { namespace, name }, spec }, pass) {
       const secretName = machines.get({ namespace, name })?.spec.bootstrap.dataSecretName;
       if (!secretName || spec.size === 'impossible') return waiting('CannotBoot', '');
       if (!spec.providerID) {
-        const secret = await client.get(Secret, { namespace, name: secretName });
-        await update({ spec: { providerID: fleet.put(namespace, name, { customData: secret!.data!.value }) } });
+        const secret = await pass.client.get(Secret, { namespace, name: secretName });
+        await pass.update({ spec: { providerID: fleet.put(namespace, name, { customData: secret!.data!.value }) } });
       }
-      Object.assign(status, { ready: true, addresses: [{ type: 'Hostname', address: name }] });
+      Object.assign(pass.status, { ready: true, addresses: [{ type: 'Hostname', address: name }] });
       return done();
     },
     finalizer: {

@@ -40,6 +40,7 @@ export const devCommand: CommandModule<object, DevArguments> = {
       })
       .check(({ dir }) => dir !== '' || '--dir must name a folder'),
   async handler(argv) {
+    // oxlint-disable-next-line no-restricted-imports -- the rule cannot tell a lazy import from an eager one
     const { runDev } = await import('../../sandbox/dev.ts');
     await runDev({
       dir: argv.dir,

@@ -1,4 +1,4 @@
-import { CONTROL_PLANE_LABEL } from '../../api/cluster-api/index.ts';
+import { CONTROL_PLANE_LABEL, type CoreReference } from '../../api/cluster-api/index.ts';
 import { done, mapped, waiting, type Client, type Kind, type Outcome, type Pass } from '../../runtime/index.ts';
 import { convert, failureDomainList, versionOf } from './conversion.ts';
 import type { Cluster, CoreObject, Endpoint } from './kinds.ts';
@@ -30,37 +30,23 @@ export function controlClusters(world: World): void {
   async function reconcile(cluster: Cluster, _: Cluster, pass: Pass<Cluster>): Promise<Outcome> {
     const { infrastructureRef, controlPlaneRef } = cluster.spec ?? {};
     const initialization = { ...cluster.status?.initialization };
+    const adopt = (reference: CoreReference) => providers.adopt(pass.client, cluster, reference, cluster);
     if (!cluster.status?.phase) setStatus(pass, { phase: 'Provisioning' });
 
-    async function copyEndpoint(from: ProviderObject): Promise<void> {
-      const controlPlaneEndpoint = from.spec?.controlPlaneEndpoint;
-      if (isComplete(pass.object.spec?.controlPlaneEndpoint) || !isComplete(controlPlaneEndpoint)) return;
-      await pass.update({ spec: { controlPlaneEndpoint } });
+    if (!infrastructureRef || (await followInfrastructure(await adopt(infrastructureRef), pass))) {
+      initialization.infrastructureProvisioned = true;
+      setStatus(pass, { initialization, phase: 'Provisioned' });
     }
-
-    const infrastructure =
-      infrastructureRef && (await providers.adopt(pass.client, cluster, infrastructureRef, cluster));
-    if (infrastructure?.status?.ready) {
-      await copyEndpoint(infrastructure);
-      const failureDomains = failureDomainList(infrastructure.status.failureDomains ?? {});
-      setStatus(pass, { failureDomains: failureDomains.length > 0 ? failureDomains : undefined });
-    }
-    if (!infrastructure || infrastructure.status?.ready) initialization.infrastructureProvisioned = true;
-    if (initialization.infrastructureProvisioned) setStatus(pass, { initialization, phase: 'Provisioned' });
-
-    const controlPlane = controlPlaneRef && (await providers.adopt(pass.client, cluster, controlPlaneRef, cluster));
-    const { status } = controlPlane ?? {};
-    if (controlPlane && (status?.initialization?.controlPlaneInitialized ?? status?.initialized)) {
-      await copyEndpoint(controlPlane);
+    if (controlPlaneRef && (await followControlPlane(await adopt(controlPlaneRef), pass))) {
       initialization.controlPlaneInitialized = true;
       setStatus(pass, { initialization });
     }
 
     if (!initialization.infrastructureProvisioned) {
-      return waiting('WaitingForInfrastructure', `The ${infrastructure?.kind} is not ready.`);
+      return waiting('WaitingForInfrastructure', `The ${infrastructureRef?.kind} is not ready.`);
     }
-    if (controlPlane && !initialization.controlPlaneInitialized) {
-      return waiting('WaitingForControlPlane', `The ${controlPlane.kind} is not initialized.`);
+    if (controlPlaneRef && !initialization.controlPlaneInitialized) {
+      return waiting('WaitingForControlPlane', `The ${controlPlaneRef.kind} is not initialized.`);
     }
     return done();
   }
@@ -101,4 +87,25 @@ export function controlClusters(world: World): void {
       ),
     ],
   });
+}
+
+/** Copies what ready infrastructure reports, and tells whether it is ready. */
+async function followInfrastructure({ spec, status }: ProviderObject, pass: Pass<Cluster>): Promise<boolean> {
+  if (!status?.ready) return false;
+  await takeEndpoint(spec?.controlPlaneEndpoint, pass);
+  const failureDomains = failureDomainList(status.failureDomains ?? {});
+  setStatus(pass, { failureDomains: failureDomains.length > 0 ? failureDomains : undefined });
+  return true;
+}
+
+/** Copies what an initialized control plane reports, and tells whether it is initialized. */
+async function followControlPlane({ spec, status }: ProviderObject, pass: Pass<Cluster>): Promise<boolean> {
+  if (!(status?.initialization?.controlPlaneInitialized ?? status?.initialized)) return false;
+  await takeEndpoint(spec?.controlPlaneEndpoint, pass);
+  return true;
+}
+
+async function takeEndpoint(controlPlaneEndpoint: Endpoint | undefined, pass: Pass<Cluster>): Promise<void> {
+  if (isComplete(pass.object.spec?.controlPlaneEndpoint) || !isComplete(controlPlaneEndpoint)) return;
+  await pass.update({ spec: { controlPlaneEndpoint } });
 }

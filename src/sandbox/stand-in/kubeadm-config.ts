@@ -1,7 +1,16 @@
 import { CONTROL_PLANE_LABEL } from '../../api/cluster-api/index.ts';
-import { done, mapped, ownerOf, waiting, type KubeObject, type Kind, type ObjectRef } from '../../runtime/index.ts';
+import {
+  done,
+  mapped,
+  ownerOf,
+  waiting,
+  type KubeObject,
+  type Kind,
+  type ObjectRef,
+  type Outcome,
+} from '../../runtime/index.ts';
 import { bootstrapDataOf } from './bootstrap-data.ts';
-import type { MachineSpec } from './kinds.ts';
+import type { Cluster, KubeadmConfig, MachineSpec } from './kinds.ts';
 import { digestOf } from './names.ts';
 import { writeSecret } from './secrets.ts';
 import { current, setStatus, type World } from './world.ts';
@@ -20,22 +29,22 @@ export function controlKubeadmConfigs(world: World): void {
       mapped(pools, (pool) => configOf(pool, current(pool).spec?.template?.spec)),
     ],
     async reconcile(config, cluster, pass) {
-      const { name, namespace, uid = '', annotations } = config.metadata;
+      const { name, namespace, annotations } = config.metadata;
       const ownerRef = (kind: Kind): ObjectRef => ({ namespace, name: ownerOf(config, kind)?.name ?? '' });
       const machine = machines.get(ownerRef(kinds.Machine));
       const spec = machine?.spec ?? pools.get(ownerRef(kinds.MachinePool))?.spec?.template?.spec;
       if (!spec) return waiting('WaitingForOwner', 'No Machine or MachinePool owns it yet.');
       if (machine && config.status?.dataSecretName) return done();
 
-      const { infrastructureProvisioned, controlPlaneInitialized } = cluster.status?.initialization ?? {};
-      if (!infrastructureProvisioned) return waiting('WaitingForInfrastructure', 'The Cluster has no infrastructure.');
-      const isWorker = machine?.metadata.labels?.[CONTROL_PLANE_LABEL] === undefined;
-      if (isWorker && cluster.spec?.controlPlaneRef && !controlPlaneInitialized) {
-        return waiting('WaitingForControlPlane', 'There is no control plane to join yet.');
-      }
+      const obstacle = obstacleTo(cluster, machine?.metadata.labels?.[CONTROL_PLANE_LABEL] === undefined);
+      if (obstacle) return obstacle;
 
-      const token = config.spec?.joinConfiguration?.discovery?.bootstrapToken?.token ?? digestOf(uid, 16);
-      const value = bootstrapDataOf({ namespace, cluster: cluster.metadata.name, kubeletVersion: spec.version, token });
+      const value = bootstrapDataOf({
+        namespace,
+        cluster: cluster.metadata.name,
+        kubeletVersion: spec.version,
+        token: tokenOf(config),
+      });
       const hash = digestOf(value, 16);
       if (annotations?.[DATA_HASH_ANNOTATION] !== hash) {
         await writeSecret(pass, name, { value, format: 'cloud-config' });
@@ -46,6 +55,17 @@ export function controlKubeadmConfigs(world: World): void {
       return done();
     },
   });
+}
+
+function obstacleTo({ spec, status }: Cluster, isWorker: boolean): Outcome | undefined {
+  const { infrastructureProvisioned, controlPlaneInitialized } = status?.initialization ?? {};
+  if (!infrastructureProvisioned) return waiting('WaitingForInfrastructure', 'The Cluster has no infrastructure.');
+  const mustWait = isWorker && spec?.controlPlaneRef && !controlPlaneInitialized;
+  return mustWait ? waiting('WaitingForControlPlane', 'There is no control plane to join yet.') : undefined;
+}
+
+function tokenOf({ metadata, spec }: KubeadmConfig): string {
+  return spec?.joinConfiguration?.discovery?.bootstrapToken?.token ?? digestOf(metadata.uid ?? '', 16);
 }
 
 function configOf({ metadata }: KubeObject, spec: MachineSpec | undefined): ObjectRef[] {

@@ -25,7 +25,10 @@ export function controlMachines(world: World): void {
     const dataSecretName = bootstrap?.dataSecretName ?? dataSecretNameOf(config);
     if (dataSecretName === undefined) return waiting('WaitingForBootstrapData', 'The bootstrap data is not written.');
     await pass.update({ spec: { bootstrap: { dataSecretName } } });
+    return followInfrastructure(machine, infrastructure, pass);
+  }
 
+  async function followInfrastructure(machine: Machine, infrastructure: ProviderObject, pass: Pass<Machine>) {
     const initialization = { ...machine.status?.initialization, bootstrapDataSecretCreated: true };
     const { spec, status } = infrastructure;
     if (status?.ready && spec?.providerID) {

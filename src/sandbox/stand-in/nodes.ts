@@ -70,7 +70,7 @@ export function runNodes({ manager, kinds }: World, fleet: Fleet): void {
   });
 }
 
-function nodeOf({ id, computerName, tags }: Instance, facts: BootstrapFacts | undefined, ready: boolean): Node {
+function nodeOf({ id, computerName }: Instance, facts: BootstrapFacts | undefined, ready: boolean): Node {
   // All clusters share one API server, where computer names alone would collide.
   const host = computerName
     .toLowerCase()
@@ -78,7 +78,6 @@ function nodeOf({ id, computerName, tags }: Instance, facts: BootstrapFacts | un
     .slice(0, 54);
   const name = `${host}-${digestOf(id.toLowerCase(), 8)}`.replace(/^-+/, '');
   const providerID = `azure://${id.replace(/(?<=\/resourceGroups\/)[^/]+/i, (group) => group.toLowerCase())}`;
-  const aksVersion = tags['aks-managed-orchestrator']?.replace('Kubernetes:', 'v');
   const condition = ready ? { status: 'True', reason: 'KubeletReady' } : { status: 'False', reason: 'KubeletNotReady' };
   return {
     apiVersion: 'v1',
@@ -87,7 +86,7 @@ function nodeOf({ id, computerName, tags }: Instance, facts: BootstrapFacts | un
     spec: { providerID },
     status: {
       conditions: [{ type: 'Ready', ...condition }],
-      nodeInfo: { kubeletVersion: facts?.kubeletVersion ?? aksVersion },
+      nodeInfo: { kubeletVersion: facts?.kubeletVersion },
     },
   };
 }

@@ -2,13 +2,13 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { nextStep } from './rollout.ts';
 
-test('any group ends at its size and up to date, and never dips below it on the way', () => {
+test('any group ends at its size and up to date, and never dips below it on the way', async () => {
   const size = fc.integer({ min: 0, max: 6 });
   const property = fc.property(
     fc.array(fc.record({ isUpToDate: fc.boolean(), isMarked: fc.boolean() }), { maxLength: 6 }),
     size,
     fc.boolean(),
-    fc.infiniteStream(fc.nat()),
+    fc.array(fc.nat(), { minLength: 1 }),
     (start, replicas, oneByOne, choices) => {
       let members = start.map((member) => ({ ...member, isReady: true, isDeleting: false }));
       for (let turn = 0; turn < 100; turn++) {
@@ -23,12 +23,12 @@ test('any group ends at its size and up to date, and never dips below it on the 
         expect(members.length).toBeLessThanOrEqual(Math.max(start.length, replicas + 1));
         if (oneByOne) expect(changing.length).toBeLessThanOrEqual(1);
 
-        const finished = changing[choices.next().value % changing.length];
+        const finished = changing[choices[turn % choices.length] % changing.length];
         if (finished?.isDeleting) members = members.filter((member) => member !== finished);
         else if (finished) finished.isReady = true;
       }
       expect(members).toMatchObject(Array.from({ length: replicas }, () => ({ isUpToDate: true, isReady: true })));
     },
   );
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
