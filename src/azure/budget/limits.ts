@@ -70,7 +70,7 @@ function compute(name: string, subscriptionSize: number, resourceSize?: number):
   ];
 }
 
-/** Private DNS reports a count of its own in place of ARM's. */
+/** Private DNS reports a count of its own in place of ARM's. Its size is assumed to be ARM's until a reply says. */
 function privateDns(name: string, size: number, perMinute: number): Limit[] {
   return [{ ...provider(name, 'principal', size, perMinute), remaining: counter('subscription-resource-requests') }];
 }
@@ -79,7 +79,7 @@ const READS = arm('reads', 250, 25);
 const WRITES = arm('writes', 200, 10);
 const DELETES = arm('deletes', 200, 10);
 
-/** The first row that matches `<verb> <type>` applies. Sources are in docs/azure-calls.md. */
+/** The first row that matches `<verb> <type>` applies. The sizes are those that Microsoft documents for each provider. */
 const PROVIDER_LIMITS: readonly (readonly [RegExp, readonly Limit[]])[] = [
   [/^(GET|LIST|POLL) microsoft.network\/privatednszones/, privateDns('private-dns-reads', 250, 1500)],
   [/ microsoft.network\/privatednszones/, privateDns('private-dns-writes', 200, 600)],

@@ -104,7 +104,27 @@ test('an operation is lost after five minutes without an answer', async () => {
     return { status: 503, headers: soon };
   });
   expect(await arm.follow(operationAt(url))).toEqual({ state: 'lost' });
-  expect(heard).toHaveLength(3);
+  expect(heard).toHaveLength(4);
+});
+
+test('one failed poll after a long wait is not an outage', async () => {
+  const jump = jumpingClock();
+  const answers = [{ status: 503, headers: soon }, status('Succeeded')];
+  const { arm, url } = await scriptedArm(() => (jump(600_000), answers.shift()));
+  expect(await arm.follow(operationAt(url))).toEqual({ state: 'succeeded' });
+});
+
+test.each([Infinity, NaN])('polls back off though the stored start time is %s', async (startedAt) => {
+  const jump = jumpingClock();
+  const { arm, url, calls } = await scriptedArm(({ path }) => {
+    if (path === '/op') jump(600_000);
+    return { body: { status: path === '/op' ? 'InProgress' : 'Succeeded' } };
+  });
+  void arm.follow({ ...operationAt(url), startedAt });
+  await expect.poll(calls).toEqual(['GET op']);
+  // A later operation with a wait of its own stands in for the passing of several first intervals.
+  await arm.follow({ ...operationAt(url), url: `${url}/later`, retryAfterMs: 400 });
+  expect(calls()).toEqual(['GET later']);
 });
 
 test('a stored operation that is malformed or points elsewhere is lost without a call', async () => {

@@ -58,7 +58,8 @@ class Poll {
   #url: string;
   #waitMs: number | undefined;
   #denials = 0;
-  #answeredAt = performance.now();
+  #failingSince: number | undefined;
+  readonly #followedAt = performance.now();
 
   constructor(operation: Operation, target: Target, caller: Caller) {
     this.callers = [caller];
@@ -70,9 +71,8 @@ class Poll {
 
   /** Rejects when the operation can no longer be followed. */
   async run(signal: AbortSignal): Promise<OperationEnd> {
-    const giveUpAt = performance.now() + LONGEST_OPERATION_MS;
     let waitMs = this.#waitMs || 0;
-    while (performance.now() < giveUpAt) {
+    while (performance.now() < this.#followedAt + LONGEST_OPERATION_MS) {
       await sleep(Math.max(waitMs, 0), undefined, { signal });
       const end = await this.#ask().catch((error: unknown) => this.#weather(error));
       if (end) return end;
@@ -81,8 +81,9 @@ class Poll {
     throw new Error('the operation did not end within a day');
   }
 
+  /** The stored start may come from another clock, or be nonsense. */
   #ageMs(): number {
-    return Math.max(Date.now() - this.#operation.startedAt, 0) || 0;
+    return Math.max(Date.now() - this.#operation.startedAt || 0, performance.now() - this.#followedAt);
   }
 
   async #ask(): Promise<OperationEnd | undefined> {
@@ -93,7 +94,7 @@ class Poll {
     if (style === 'location') this.#url = reply.header('location') ?? this.#url;
     this.callers.unshift(...this.callers.splice(this.callers.indexOf(caller), 1));
     this.#denials = 0;
-    this.#answeredAt = performance.now();
+    this.#failingSince = undefined;
     this.#waitMs = retryAfterOf(reply);
     return end;
   }
@@ -103,12 +104,12 @@ class Poll {
     if (!(error instanceof ArmError)) throw error;
     const { verdict, status = 0 } = error;
     this.#waitMs = error.retryAfterMs;
-    if (verdict === 'throttled') {
-      this.#answeredAt = performance.now() + (error.retryAfterMs ?? 0);
-    } else if (isDenial(error)) {
+    if (verdict === 'throttled') return undefined;
+    if (isDenial(error)) {
       if (++this.#denials >= MOST_DENIALS * this.callers.length) throw error;
     } else if (verdict === 'transient' || status === 429) {
-      if (performance.now() - this.#answeredAt > LONGEST_OUTAGE_MS) throw error;
+      this.#failingSince ??= performance.now();
+      if (performance.now() - this.#failingSince > LONGEST_OUTAGE_MS) throw error;
     } else if (this.#operation.style === 'location' && status >= 400 && status !== 404 && status !== 410) {
       // A Location URL answers as the request itself would have.
       return { state: 'failed', error };
