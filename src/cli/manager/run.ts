@@ -1,6 +1,5 @@
 import { Gauge } from 'prom-client';
 import { createLogger, createManager } from '../../runtime/index.ts';
-import { addProvider } from './provider.ts';
 import { readSettings } from './settings.ts';
 
 /** Runs the provider's manager as the parsed arguments ask, until a signal stops it. */
@@ -21,6 +20,8 @@ export async function runManager(argv: Readonly<Record<string, unknown>>): Promi
     registers: [manager.metrics],
   }).set(build, 1);
 
+  // Loaded last, so that a wrong flag or kubeconfig is reported without that wait.
+  const { addProvider } = await import('./provider.ts');
   await addProvider(manager, settings.provider);
   await manager.run();
 }

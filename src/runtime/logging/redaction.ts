@@ -14,7 +14,7 @@ export function redact(line: string): string {
 
 /** Keeps only what describes an error: those of HTTP clients also carry the request, with its headers and body. */
 export function describeError(error: unknown, depth = 0): unknown {
-  if (!(error instanceof Error)) return { message: messageOf(error) };
+  if (!(error instanceof Error)) return messageOf(error);
   return {
     type: error.name,
     message: messageOf(error),

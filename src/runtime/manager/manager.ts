@@ -31,7 +31,10 @@ export interface Manager {
   conversion(kind: Kind, convert: Converter): void;
   /** Adds a named check to `/healthz` or `/readyz`. */
   check(probe: 'healthz' | 'readyz', name: string, check: HealthCheck): void;
-  /** Runs a task from the moment this process leads. The signal aborts when it must stop, and the manager waits for it. If it fails, the manager stops. */
+  /**
+   * Runs a task from the moment this process leads. The signal aborts when it must stop, and the manager waits for it.
+   * If it fails before that, the manager stops.
+   */
   whileLeading(task: (signal: AbortSignal) => Promise<void>): void;
   /** Throws unless, by this process's own clock, it still holds the Lease. Call it just before a write to any outside system. */
   assertLeading(): void;
@@ -39,6 +42,6 @@ export interface Manager {
   start(): Promise<void>;
   /** Drains work within the grace period, then releases the Lease. */
   stop(): Promise<void>;
-  /** Starts, and runs until SIGTERM or SIGINT. Rejects when leadership is lost. */
+  /** Starts, and runs until SIGTERM or SIGINT. Rejects when leadership is lost, or work outlasts the grace period. */
   run(): Promise<void>;
 }
