@@ -181,8 +181,9 @@ export function remove(cloud: Cloud, slot: Slot, call: Call): Reply {
   // A group's deletion is accepted whatever it holds, and fails later.
   const blocker = type.name === GROUP_TYPE ? undefined : blockerOf(cloud, resource);
   if (blocker) throw blocker;
-  type.removing?.(cloud, resource);
+  type.checkRemoval?.(cloud, resource);
   resource.state = 'Deleting';
+  type.removing?.(cloud, resource);
   cloud.touch(resource);
   return begin(cloud, call, { resource, answer, complete: (forced) => endRemoval(cloud, resource, forced) });
 }
@@ -195,6 +196,8 @@ function endRemoval(cloud: Cloud, resource: Resource, forced: ArmError | undefin
   }
   const isGroup = resource.type.name === GROUP_TYPE;
   resource.state = isGroup ? 'Succeeded' : 'Failed';
+  resource.failure = error;
+  resource.type.failed?.(cloud, resource, error);
   if (!isGroup || forced) return error;
   const message = `Deletion of resource group '${resource.name}' failed, as some of its resources could not be deleted.`;
   return new ArmError(409, 'ResourceGroupDeletionBlocked', message, { details: [error.detail] });

@@ -26,7 +26,19 @@ export interface Resource {
   failure?: ArmError;
   power?: 'running' | 'stopped' | 'deallocated';
   /** What only the server knows. */
-  memory: { reservedAt?: number; nextAddress?: number; nextInstance?: number; health?: Doc; unallocated?: boolean };
+  memory: {
+    /** When a VM last asked for this NIC. */
+    reservedAt?: number;
+    nextAddress?: number;
+    nextInstance?: number;
+    /** A hash of the model that an instance was made from. */
+    model?: string;
+    /** The agent pool that a scale set serves. */
+    pool?: Resource;
+    /** A member that a lower capacity is taking away. */
+    surplus?: boolean;
+    health?: Doc;
+  };
 }
 
 /** One authenticated ARM call. */
@@ -152,7 +164,9 @@ export interface ResourceType {
   finish?(cloud: Cloud, resource: Resource): ArmError | undefined;
   /** When the work has failed. */
   failed?(cloud: Cloud, resource: Resource, error: ArmError): void;
-  /** When a DELETE is accepted; it may still refuse. */
+  /** Throws to refuse a DELETE. */
+  checkRemoval?(cloud: Cloud, resource: Resource): void;
+  /** When a DELETE is accepted. */
   removing?(cloud: Cloud, resource: Resource): void;
   removed?(cloud: Cloud, resource: Resource): void;
   /** Adjusts the copy that goes to a client. */

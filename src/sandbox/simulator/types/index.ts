@@ -3,10 +3,12 @@ import { genericallyFiltered } from '../arm/lists.ts';
 import type { ResourceType } from '../model/resource.ts';
 import { userAssignedIdentity } from './identity.ts';
 import { loadBalancerTypes } from './load-balancer.ts';
+import { managedClusterTypes } from './managed-cluster.ts';
 import { networkInterfaceTypes } from './network-interface.ts';
 import { privateDnsTypes } from './private-dns.ts';
 import { publicAccessTypes } from './public-access.ts';
 import { roleAssignment } from './role-assignment.ts';
+import { scaleSetTypes } from './scale-set.ts';
 import { trafficRuleTypes } from './traffic-rules.ts';
 import { virtualMachineTypes } from './virtual-machine.ts';
 import { virtualNetworkTypes } from './virtual-network.ts';
@@ -34,4 +36,6 @@ export const RESOURCE_TYPES: ResourceType[] = [
   ...networkInterfaceTypes,
   ...privateDnsTypes,
   ...virtualMachineTypes,
+  ...scaleSetTypes,
+  ...managedClusterTypes,
 ];

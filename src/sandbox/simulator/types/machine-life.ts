@@ -2,7 +2,7 @@ import { destroy, settle } from '../arm/apply.ts';
 import { begin, checkLock } from '../arm/writes.ts';
 import type { Cloud } from '../model/cloud.ts';
 import { ArmError } from '../model/errors.ts';
-import { at, text, type Doc } from '../model/json.ts';
+import { at, number, set, text, type Doc } from '../model/json.ts';
 import { childrenOf, type Action, type Resource } from '../model/resource.ts';
 import { allocationFailure, isSpot } from './placement.ts';
 
@@ -99,3 +99,28 @@ export const machineActions: Record<string, Action> = {
     return { status: 204 };
   },
 };
+
+/** The instances of a Uniform scale set, or the VMs of a Flexible one. */
+export function membersOf(cloud: Cloud, scaleSet: Resource): Resource[] {
+  return [...childrenOf(scaleSet), ...cloud.store.find(scaleSet.id)].filter(({ type }) =>
+    type.name.endsWith('/virtualMachines'),
+  );
+}
+
+/** Makes an agent pool's count follow its scale set, as it does when an autoscaler resizes that. */
+export function reportCapacity(cloud: Cloud, { body, memory: { pool } }: Resource): void {
+  if (pool && cloud.store.has(pool))
+    cloud.store.amend(pool, (stored) => set(stored, 'properties.count', number(body, 'sku.capacity')));
+}
+
+/** Brings a scale set's capacity in line with its members, when one of them leaves. */
+export function recount(cloud: Cloud, machine: Resource): void {
+  const scaleSet = machine.type.name.includes('ScaleSets')
+    ? machine.parent
+    : cloud.store.get(text(machine.body, 'properties.virtualMachineScaleSet.id'));
+  if (!scaleSet || machine.memory.surplus || !cloud.store.has(scaleSet)) return;
+  const staying = membersOf(cloud, scaleSet).filter(({ state }) => state !== 'Deleting');
+  cloud.store.amend(scaleSet, (body) => set(body, 'sku.capacity', staying.length));
+  cloud.touch(scaleSet);
+  reportCapacity(cloud, scaleSet);
+}

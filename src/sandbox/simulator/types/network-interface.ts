@@ -61,7 +61,7 @@ const networkInterface = networkType('networkInterfaces', {
     fill(body, { properties: { dnsSettings: { internalDomainNameSuffix } } });
   },
   stored: choosePrimary,
-  removing(cloud, resource) {
+  checkRemoval(cloud, resource) {
     if (!cloud.clock.within(RESERVED_SECONDS, resource.memory.reservedAt)) return;
     throw new ArmError(
       400,

@@ -91,7 +91,7 @@ const zone: ResourceType = {
   ...answers(20),
   name: ZONES,
   names: /^(?=.{3,253}$)[\w-]{1,63}(\.[\w-]{1,63})+$/,
-  removing(_, resource) {
+  checkRemoval(_, resource) {
     const [nested] = childrenOf(resource, link);
     if (nested)
       throw new ArmError(

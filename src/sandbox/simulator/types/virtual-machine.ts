@@ -15,7 +15,7 @@ import {
 } from '../model/resource.ts';
 import { disk } from './disk.ts';
 import { prepareIdentity, principalKeys } from './identity.ts';
-import { boot, instanceView, machineActions } from './machine-life.ts';
+import { boot, instanceView, machineActions, recount } from './machine-life.ts';
 import { prepareProfile, resolveImage } from './machine-profile.ts';
 import { checkedSize, checkQuota, machineKeys } from './placement.ts';
 import { compute, networkNames } from './providers.ts';
@@ -106,16 +106,15 @@ function prepare(write: Write): void {
   makeDisks(write);
 }
 
-function removeParts(cloud: Cloud, { body }: Resource): void {
+function removeParts(cloud: Cloud, machine: Resource): void {
+  const { body } = machine;
   for (const each of disksOf(body)) {
     if (each.deleteOption === 'Delete') destroy(cloud, cloud.store.get(text(each, 'managedDisk.id')));
   }
   for (const reference of docs(body, NICS).filter((each) => text(each, 'properties.deleteOption') === 'Delete')) {
     destroy(cloud, cloud.store.get(text(reference, 'id')));
   }
-  const scaleSet = cloud.store.get(text(body, 'properties.virtualMachineScaleSet.id'));
-  if (scaleSet)
-    cloud.store.amend(scaleSet, (stored) => set(stored, 'sku.capacity', cloud.store.find(scaleSet.id).size));
+  recount(cloud, machine);
 }
 
 function present(shown: Doc, resource: Resource, view: View): void {
@@ -189,6 +188,8 @@ export const virtualMachine: ResourceType = {
       checkQuota(cloud, resource);
   },
   finish: boot,
+  failed: recount,
+  removing: recount,
   removed: removeParts,
   present,
   listed,
