@@ -13,3 +13,6 @@ export * from './manager/index.ts';
 export * from './serving/index.ts';
 export * from './tracing/index.ts';
 export type { Logger } from 'pino';
+// So that an operator's schemas and metrics come from the same copies of these libraries as the framework's.
+export { Counter, Gauge, Histogram } from 'prom-client';
+export { z } from 'zod';
