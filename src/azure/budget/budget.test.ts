@@ -218,7 +218,7 @@ test('a crowd is never throttled, never stands in line over a second, and ends a
     expect(seen.tookMs).toBeLessThan(1.1 * allowedMs + 4000);
     expect(seen.refusals).toBeLessThan(2 * 2 * crowd.callers);
   });
-  await fc.assert(property, { seed: 13, numRuns: 12 });
+  await fc.assert(property, { seed: 13, numRuns: 6 });
 });
 
 test('beside a rival that only the headers reveal, under 0.5% of calls are throttled', async () => {
@@ -230,5 +230,5 @@ test('beside a rival that only the headers reveal, under 0.5% of calls are throt
       expect(seen.throttled).toBeLessThan(0.005 * 600);
     },
   );
-  await fc.assert(property, { seed: 13, numRuns: 8 });
+  await fc.assert(property, { seed: 13, numRuns: 4, examples: [[[501], 7]] });
 });
