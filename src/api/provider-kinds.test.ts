@@ -30,12 +30,12 @@ describe.each(api.providerKinds.map((kind) => [kind.kind, kind]))('%s', (name, k
     expect(crd.metadata.labels).toEqual({ 'cluster.x-k8s.io/v1beta1': 'v1beta1' });
   });
 
-  it('accepts the objects that property tests are given', () => {
+  it('accepts the objects that property tests are given', async () => {
     const { spec, status } = kind.definition;
     const property = fc.property(arbitraryObject(kind), (object) => {
       expect(spec.safeParse(object.spec).error).toBeUndefined();
       expect(status?.safeParse(object.status).error).toBeUndefined();
     });
-    fc.assert(property, { ...seeded, numRuns: 20 });
+    await fc.assert(property, { ...seeded, numRuns: 20 });
   });
 });

@@ -44,7 +44,7 @@ const anyName = fc.stringMatching(/^[a-z][a-z0-9]{1,8}$/);
  * `spec` is sometimes absent where the schema allows that.
  *
  * @example
- * fc.assert(fc.property(arbitraryObject(AzureCluster), (cluster) => { ... }), seeded);
+ * await fc.assert(fc.property(arbitraryObject(AzureCluster), (cluster) => { ... }), seeded);
  */
 export function arbitraryObject<T extends KubeObject>(kind: CustomKind<T>): fc.Arbitrary<T> {
   return arbitraryObjectOf(kind.apiVersion, kind.kind, crdOf(kind).spec.versions[0]!.schema.openAPIV3Schema);

@@ -44,7 +44,7 @@ spec:
                   type: object
                   required:
                     - spec
-                  description: What Cluster API copies into each AzureMachinePool that it makes.
+                  description: What Cluster API copies into each AzureMachinePool that it makes. The defaults and update rules noted below are those of the copies.
                   properties:
                     metadata:
                       description: Metadata for each object made from the template.
@@ -65,7 +65,7 @@ spec:
                       required:
                         - location
                         - template
-                      description: The spec of each AzureMachinePool.
+                      description: "The spec of each AzureMachinePool. Immutable: refer to a new template to change it."
                       properties:
                         location:
                           type: string

@@ -54,7 +54,7 @@ spec:
                   type: object
                   required:
                     - spec
-                  description: What Cluster API copies into each AzureMachine that it makes.
+                  description: What Cluster API copies into each AzureMachine that it makes. The defaults and update rules noted below are those of the copies.
                   properties:
                     metadata:
                       description: Metadata for each object made from the template.
@@ -857,7 +857,7 @@ spec:
                           type: boolean
                           description: Let the interfaces carry traffic for other addresses, as some CNIs need.
                       description: "The spec of each AzureMachine. Immutable: refer to a new template to roll out a change."
-                  description: What Cluster API copies into each AzureMachine that it makes.
+                  description: What Cluster API copies into each AzureMachine that it makes. The defaults and update rules noted below are those of the copies.
               description: The content of the template.
     - name: v1alpha3
       served: true
@@ -1123,5 +1123,5 @@ spec:
                               type: boolean
                               description: Has no effect.
                       description: "The spec of each AzureMachine. Immutable: refer to a new template to roll out a change."
-                  description: What Cluster API copies into each AzureMachine that it makes.
+                  description: What Cluster API copies into each AzureMachine that it makes. The defaults and update rules noted below are those of the copies.
               description: The content of the template.

@@ -42,7 +42,7 @@ spec:
                   type: object
                   required:
                     - spec
-                  description: What Cluster API copies into each AzureManagedMachinePool that it makes.
+                  description: What Cluster API copies into each AzureManagedMachinePool that it makes. The defaults and update rules noted below are those of the copies.
                   properties:
                     spec:
                       type: object

@@ -14,6 +14,9 @@ export function templateOf<Shape extends z.ZodRawShape>(
   kind: string,
   shape: Shape,
 ): z.ZodObject<{ template: z.ZodObject<Shape> }> {
-  const template = required(z.object(shape), `What Cluster API copies into each ${kind} that it makes.`);
+  const template = required(
+    z.object(shape),
+    `What Cluster API copies into each ${kind} that it makes. The defaults and update rules noted below are those of the copies.`,
+  );
   return required(z.object({ template }), 'The content of the template.');
 }

@@ -53,7 +53,7 @@ describe.each(pairs)('any %s at %s', (name, version, { kind, hubSchema, oldSchem
   const anyOld = arbitraryObjectOf(`${GROUP}/${version}`, name, oldSchema);
   const runs = { ...seeded, numRuns: 50 };
 
-  it('fits the old schema going down, and comes back up unchanged', () => {
+  it('fits the old schema going down, and comes back up unchanged', async () => {
     const property = fc.property(anyHub, (hub) => {
       const before = wire(hub);
       const old = convert(hub, version);
@@ -61,20 +61,20 @@ describe.each(pairs)('any %s at %s', (name, version, { kind, hubSchema, oldSchem
       expect(convert(old, 'v1beta1')).toEqual(before);
       expect(hub).toEqual(before);
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 
-  it('fits v1beta1 going up, and comes back down with every value', () => {
+  it('fits v1beta1 going up, and comes back down with every value', async () => {
     const property = fc.property(anyOld, (old) => {
       const hub = convert(old, 'v1beta1');
       expect(misfits(hub, hubSchema)).toEqual([]);
       const values = leaves(old).filter(([, value]) => value !== '');
       expect(Object.fromEntries(leaves(convert(hub, version)))).toMatchObject(Object.fromEntries(values));
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 
-  it('takes any edit of the spec, and shows the edited values afterwards', () => {
+  it('takes any edit of the spec, and shows the edited values afterwards', async () => {
     const property = fc.property(anyHub, anyOld, (hub, { spec }) => {
       const written = editedAt(version, hub, (_, old) => (old.spec = spec));
       expect(misfits(written, hubSchema)).toEqual([]);
@@ -82,7 +82,7 @@ describe.each(pairs)('any %s at %s', (name, version, { kind, hubSchema, oldSchem
       const values = leaves(spec ?? {}).filter(([, value]) => value !== '');
       expect(Object.fromEntries(leaves(convert(written, version).spec))).toMatchObject(Object.fromEntries(values));
     });
-    fc.assert(property, runs);
+    await fc.assert(property, runs);
   });
 });
 

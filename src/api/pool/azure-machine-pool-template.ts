@@ -11,7 +11,10 @@ export const AzureMachinePoolTemplate = defineKind({
   description: 'The pattern from which a ClusterClass makes AzureMachinePools.',
   spec: templateOf('AzureMachinePool', {
     metadata: templateMetadata,
-    spec: required(machinePoolSpec, 'The spec of each AzureMachinePool.'),
+    spec: required(
+      machinePoolSpec,
+      'The spec of each AzureMachinePool. Immutable: refer to a new template to change it.',
+    ),
   }),
 });
 export type AzureMachinePoolTemplate = ObjectOf<typeof AzureMachinePoolTemplate>;
