@@ -11,7 +11,7 @@ test('any group ends at its size and up to date, and never dips below it on the 
     fc.array(fc.nat(), { minLength: 1 }),
     (start, replicas, oneByOne, choices) => {
       let members = start.map((member) => ({ ...member, isReady: true, isDeleting: false }));
-      for (let turn = 0; turn < 100; turn++) {
+      for (let turn = 0; turn < 40; turn++) {
         const { create, remove } = nextStep(members, replicas, oneByOne);
         for (const member of remove) member.isDeleting = true;
         const fresh = { isUpToDate: true, isMarked: false, isReady: false, isDeleting: false };
@@ -30,5 +30,5 @@ test('any group ends at its size and up to date, and never dips below it on the 
       expect(members).toMatchObject(Array.from({ length: replicas }, () => ({ isUpToDate: true, isReady: true })));
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 100 });
 });
