@@ -49,7 +49,7 @@ export async function checkAgainstCluster(
   const cidrs = blocksOf('services');
   if (parseCidr(cidrs[0])) checkAddressInside(dns, { name: "the Cluster's services block", cidrs });
   else dns.invalid("needs a valid block in the Cluster's spec.clusterNetwork.services.cidrBlocks");
-  if (!dns.value.endsWith('.10')) dns.invalid('must end in .10');
+  if (!dns.value.endsWith('.10')) dns.stricter.invalid('must end in .10');
 }
 
 function checkLoadBalancerProfile(profile: Field<LoadBalancerProfile>): void {

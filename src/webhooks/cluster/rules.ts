@@ -1,5 +1,6 @@
 import {
   AzureCluster,
+  AzureClusterIdentity,
   AzureClusterTemplate,
   type AzureClusterSpec,
   type NetworkSpec,
@@ -33,6 +34,7 @@ export const clusterRules: KindRules<AzureCluster> = {
     const spec = cluster.at('spec');
     if (!spec.value) return spec.mustBeSet('must give at least a location and an identityRef');
     checkIdentityRef(spec.at('identityRef'), context);
+    if (spec.value.identityRef) spec.stricter.at('identityRef').at('kind').mustBeOneOf([AzureClusterIdentity.kind]);
     if (!context.gates.EdgeZone) {
       spec.at('extendedLocation').mustBeEmpty('can be set only if the EdgeZone feature flag is enabled');
     }

@@ -25,7 +25,6 @@ export const identityRules: KindRules<AzureClusterIdentity> = {
 /** Without a reference the manager would use its own credentials, which no `allowedNamespaces` limits. */
 export function checkIdentityRef(reference: Field<ObjectReference>, { allowAmbientCredentials }: RuleContext): void {
   if (reference.value) {
-    reference.stricter.at('kind').mustBeOneOf([AzureClusterIdentity.kind]);
     reference.stricter.at('name').mustBeSet('must name an AzureClusterIdentity');
   } else if (!allowAmbientCredentials) {
     reference.stricter.mustBeSet(

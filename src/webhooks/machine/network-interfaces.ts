@@ -24,11 +24,16 @@ export function defaultNetworkInterfaces(spec: Networking, stored: Networking | 
   for (const entry of spec.networkInterfaces ?? []) entry.privateIPConfigs ||= 1;
 }
 
+/** A stored machine that is waiting for a subnet may be given one through the older field. */
+export function fillEmptySubnet({ networkInterfaces: [first] = [], subnetName }: Networking): void {
+  if (first && subnetName) first.subnetName ||= subnetName;
+}
+
 /** CAPZ wrote the subnet that it chose into the spec, so a manifest that replaces the object does not hold it. */
 export function keepChosenSubnet(spec: Networking, stored: Networking | undefined): void {
   const first = spec.networkInterfaces?.[0];
   const chosen = stored?.networkInterfaces?.[0]?.subnetName || stored?.subnetName;
-  if (first && chosen) first.subnetName ||= chosen;
+  if (first && chosen && !spec.subnetName) first.subnetName ||= chosen;
 }
 
 export function checkNetworkInterfaces(spec: Field<Networking>, olderFields: (keyof Networking)[]): void {

@@ -17,6 +17,7 @@ import {
   checkNetworkInterfaces,
   checkNetworkInterfacesChange,
   defaultNetworkInterfaces,
+  fillEmptySubnet,
   keepChosenSubnet,
 } from './network-interfaces.ts';
 import { checkVirtualMachine, defaultDiagnostics } from './virtual-machine.ts';
@@ -28,6 +29,7 @@ export const machineRules: KindRules<AzureMachine> = {
   async defaults(machine, { stored, lookups }) {
     const { spec } = machine;
     if (!spec) return;
+    if (stored?.spec?.networkInterfaces?.length) fillEmptySubnet(spec);
     await defaultMachineSpec(spec, stored && (stored.spec ?? {}));
     keepChosenSubnet(spec, stored?.spec);
     defaultDiagnostics(spec);
