@@ -28,3 +28,7 @@ test("a user's own kubeconfig is not overwritten", async () => {
   await expect(claimFolder(dir)).rejects.toThrow('holds kubeconfig, which a sandbox would overwrite');
   expect(readFileSync(join(dir, 'kubeconfig'), 'utf8')).toBe('production');
 });
+
+test('a file is refused as the folder', async () => {
+  await expect(claimFolder(import.meta.filename)).rejects.toThrow("cannot be the sandbox's folder: it is a file");
+});

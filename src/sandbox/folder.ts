@@ -10,7 +10,10 @@ const replaced = ['kubeconfig', 'ca.crt', 'certs', 'tokens.csv', 'service-accoun
  * sandbox is running in, or where it would overwrite files that no sandbox wrote.
  */
 export async function claimFolder(dir: string): Promise<() => Promise<void>> {
-  await mkdir(dir, { recursive: true });
+  await mkdir(dir, { recursive: true }).catch((cause: NodeJS.ErrnoException) => {
+    const why = cause.code === 'EEXIST' ? 'it is a file' : cause.message;
+    throw new Error(`${dir} cannot be the sandbox's folder: ${why}`, { cause });
+  });
   const pidFile = join(dir, 'sandbox.pid');
   if (existsSync(pidFile)) {
     const pid = Number(await readFile(pidFile, 'utf8'));
