@@ -104,7 +104,7 @@ export function absence(cloud: Cloud, slot: Slot): ArmError {
     return new ArmError(404, 'ResourceGroupNotFound', `Resource group '${name}' could not be found.`, gateway);
   }
   if (!isTopLevel(type) || type.extension) {
-    return type.notFound?.(name) ?? new ArmError(404, 'NotFound', `Resource ${idOf(slot)} not found.`);
+    return type.notFound?.(name) ?? new ArmError(404, 'NotFound', `Resource ${idOf(slot)} not found.`, { details: [] });
   }
   if (type.notFound && cloud.clock.within(GATEWAY_MEMORY_SECONDS, cloud.store.deletedAt(idOf(slot)))) {
     return type.notFound(name);

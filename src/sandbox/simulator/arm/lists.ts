@@ -94,6 +94,8 @@ export class Lists {
     const cloud = this.#cloud;
     const view: View = { cloud, apiVersion: call.apiVersion, query: call.query, list: call.path };
     const { pageSize, emptyPages } = cloud.switchesFor(listing.scope.subscription);
+    if (listing.type?.unpaged)
+      return { status: 200, body: { value: this.#members(listing, call, view).map((each) => render(each, view)) } };
     const token = call.query.get('$skiptoken');
     const [cursor = cloud.guid(), offset = '0'] = token?.split('.') ?? [];
     const members = token === null ? this.#members(listing, call, view) : this.#cursors.get(cursor);

@@ -80,7 +80,8 @@ function statusBody(cloud: Cloud, operation: Operation): Doc {
   const endTime = endedAt === undefined ? undefined : new Date(endedAt).toISOString();
   Object.assign(body, { name: id, startTime: new Date(startedAt).toISOString(), endTime });
   if (status === 'InProgress' && answer.phases) body.status = answer.phases[Math.min(polls, answer.phases.length) - 1];
-  if (polling === 'aks' && operation.method === 'DELETE' && !resource.type.inline) {
+  const stray = polling === 'aks' && cloud.switchesFor(resource.subscription).strayAksErrors;
+  if (stray && operation.method === 'DELETE' && !resource.type.inline) {
     body.error ??= { code: 'NotLatestOperation', message: 'The goal state of the managed cluster is not saved yet.' };
   }
   if (polling === 'disk' && status === 'Succeeded' && cloud.store.has(resource)) {

@@ -16,7 +16,7 @@ import { patch, put, remove } from './writes.ts';
 interface Request {
   call: Call;
   address: Address;
-  charge(type: ResourceType, verb: Verb, key: string): void;
+  charge: (type: ResourceType, verb: Verb, key: string) => void;
 }
 
 function decodeSegment(segment: string): string {

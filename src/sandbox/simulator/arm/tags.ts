@@ -41,5 +41,5 @@ export function serveTags(cloud: Cloud, resource: Resource, call: Call): Reply {
   if (call.method === 'DELETE') return { status: 200 };
   if (resource.type.provider.polling !== 'disk') return { status: 200, body: shown() };
   const answer = { status: 202, seconds: 1, retryAfter: 2, body: 'empty' } as const;
-  return begin(cloud, call, { resource, answer, complete: (forced) => forced });
+  return begin(cloud, call, { resource, answer, lockless: true, complete: (forced) => forced });
 }

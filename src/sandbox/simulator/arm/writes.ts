@@ -3,7 +3,7 @@ import type { Cloud } from '../model/cloud.ts';
 import { ArmError, type Reply } from '../model/errors.ts';
 import { merged, type Doc } from '../model/json.ts';
 import type { Operation } from '../model/operations.ts';
-import { groupIdOf, ownerOf, type Answer, type Call, type Resource } from '../model/resource.ts';
+import { groupIdOf, ownerOf, type Answer, type Call, type Resource, type ResourceType } from '../model/resource.ts';
 import { absence, GROUP_TYPE, idOf, occupant, type Slot } from './address.ts';
 import { apply, destroy, settle, type Applied } from './apply.ts';
 import { operationHeaders } from './polling.ts';
@@ -14,46 +14,53 @@ import { etagOf, render } from './render.ts';
 export interface Work {
   resource: Resource;
   answer: Answer;
+  /** It runs beside other work on the resource, and does not take its place. */
+  lockless?: boolean;
   /** Does the work, or leaves behind what a failure leaves. Returns the failure. */
   complete(forced: ArmError | undefined): ArmError | undefined;
 }
 
 const SUPERSEDED = 'A more recent operation has taken the place of this one.';
 
-function supersede(cloud: Cloud, running: Operation, by: Work): void {
-  if (running.resource.type.provider.polling === 'network') {
-    const details = [{ code: 'CanceledAndSupersededDueToAnotherOperation', message: SUPERSEDED }];
-    cloud.operations.cancel(running, new ArmError(409, 'Canceled', 'Operation was canceled.', { details }));
-  } else {
-    cloud.operations.cancel(running, new ArmError(409, 'OperationPreempted', SUPERSEDED));
-  }
-  // The later write carries the earlier one's changes to their end.
-  if (running.resource !== by.resource) running.complete();
+/** Cancels the operation that holds a lock. Returns it if the later work is to carry its changes to their end. */
+function supersede(cloud: Cloud, { resource }: Work, call: Call): Operation | undefined {
+  const running = ownerOf(resource).operation;
+  if (!running) return undefined;
+  const details = [{ code: 'CanceledAndSupersededDueToAnotherOperation', message: SUPERSEDED }];
+  const reason =
+    resource.type.provider.polling === 'network'
+      ? new ArmError(409, 'Canceled', 'Operation was canceled.', { details })
+      : new ArmError(409, 'OperationPreempted', SUPERSEDED);
+  cloud.operations.cancel(running, reason);
+  const undone = running.resource === resource && (running.method === 'DELETE' || call.method === 'DELETE');
+  return undone ? undefined : running;
+}
+
+function forcedFailure(cloud: Cloud, call: Call): ArmError | undefined {
+  const fault = cloud.faults.strike(['operation-fails'], call);
+  if (!fault) return undefined;
+  const { status = 409, code = 'InternalOperationError', message = 'The simulated operation failed.' } = fault;
+  return new ArmError(status, code, message);
+}
+
+function replyBody(cloud: Cloud, call: Call, { resource, answer }: Work): Doc | undefined {
+  if (answer.body === 'empty') return {};
+  const wanted = answer.body === 'resource' || call.method === 'PUT' || call.method === 'PATCH';
+  return wanted ? render(resource, { cloud, ...call }) : undefined;
 }
 
 /** Starts work, and gives the reply that announces it. */
 export function begin(cloud: Cloud, call: Call, work: Work): Reply {
   const { resource, answer } = work;
-  const owner = ownerOf(resource);
-  const held = cloud.faults.strike(['operation-held'], call);
-  const failing = cloud.faults.strike(['operation-fails'], call);
-  const forced =
-    failing &&
-    new ArmError(
-      failing.status ?? 409,
-      failing.code ?? 'InternalOperationError',
-      failing.message ?? 'The simulated operation failed.',
-    );
-  const shown = (): Doc | undefined => {
-    if (answer.body === 'empty') return {};
-    const wanted = answer.body === 'resource' || call.method === 'PUT' || call.method === 'PATCH';
-    return wanted ? render(resource, { cloud, ...call }) : undefined;
+  const forced = forcedFailure(cloud, call);
+  const earlier = work.lockless ? undefined : supersede(cloud, work, call);
+  const complete = (): ArmError | undefined => {
+    earlier?.complete();
+    return work.complete(forced);
   };
-  if (owner.operation) supersede(cloud, owner.operation, work);
   if (answer.seconds === undefined) {
-    const error = work.complete(forced);
     const headers = answer.locatesSelf ? { location: encodeURI(resource.id) } : undefined;
-    return error ? error.reply : { status: answer.status, headers, body: shown() };
+    return complete()?.reply ?? { status: answer.status, headers, body: replyBody(cloud, call, work) };
   }
   const operation: Operation = {
     id: cloud.guid(),
@@ -62,17 +69,14 @@ export function begin(cloud: Cloud, call: Call, work: Work): Reply {
     method: call.method,
     apiVersion: call.apiVersion,
     startedAt: cloud.clock.now(),
-    heldBy: held?.id,
+    heldBy: cloud.faults.strike(['operation-held'], call)?.id,
     status: 'InProgress',
     polls: 0,
-    complete: () => work.complete(forced),
+    complete,
   };
-  owner.operation = operation;
-  const reply = {
-    status: answer.status,
-    headers: operationHeaders(cloud, operation, answer.retryAfter),
-    body: shown(),
-  };
+  if (!work.lockless) ownerOf(resource).operation = operation;
+  const headers = operationHeaders(cloud, operation, answer.retryAfter);
+  const reply = { status: answer.status, headers, body: replyBody(cloud, call, work) };
   cloud.operations.start(operation);
   return reply;
 }
@@ -99,12 +103,12 @@ function preconditionFailure(cloud: Cloud, resource: Resource, { headers }: Call
 }
 
 /** The reply to a call that may not go ahead but is only refused by its operation. Other refusals are thrown. */
-function admit(cloud: Cloud, resource: Resource, call: Call, answer: unknown): Reply | undefined {
+function admit(cloud: Cloud, resource: Resource, call: Call, answer: ResourceType['update']): Reply | undefined {
   checkLock(cloud, resource, call);
   const failure = preconditionFailure(cloud, resource, call);
   if (!failure) return undefined;
-  if (!resource.type.latePreconditions) throw failure;
-  return begin(cloud, call, { resource, answer: answer as Answer, complete: () => failure });
+  if (!resource.type.latePreconditions || typeof answer !== 'object') throw failure;
+  return begin(cloud, call, { resource, answer, complete: () => failure });
 }
 
 function unsupported(call: Call, { type }: Slot): ArmError {

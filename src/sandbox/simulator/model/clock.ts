@@ -6,9 +6,11 @@ const MS_PER_SECOND: Record<Latency, number> = { instant: 0, fast: 50, real: 100
 /** Turns Azure's durations into the simulator's. */
 export class Clock {
   readonly #msPerSecond: number;
+  readonly #stoppedAt: number | undefined;
   #skippedMs = 0;
 
-  constructor(latency: Latency) {
+  constructor(latency: Latency, manual: boolean) {
+    this.#stoppedAt = manual ? Date.now() : undefined;
     this.#msPerSecond = MS_PER_SECOND[latency];
   }
 
@@ -16,8 +18,13 @@ export class Clock {
     return this.#msPerSecond === 0;
   }
 
+  /** Whether time passes only by `skip`. */
+  get manual(): boolean {
+    return this.#stoppedAt !== undefined;
+  }
+
   now(): number {
-    return Date.now() + this.#skippedMs;
+    return (this.#stoppedAt ?? Date.now()) + this.#skippedMs;
   }
 
   timestamp(): string {

@@ -18,6 +18,8 @@ export function guidOf(source: string): string {
 export interface CloudOptions {
   /** Default: `instant`. */
   latency?: Latency;
+  /** Time passes only by `advanceClock`, so that a test does not depend on the machine's speed. */
+  manualClock?: boolean;
   switches?: Partial<Switches>;
   /** The same seed and the same calls give the same GUIDs, names and addresses. */
   seed?: number;
@@ -47,7 +49,7 @@ export class Cloud {
   constructor(types: ResourceType[], options: CloudOptions) {
     this.options = options;
     this.switches = { ...DEFAULT_SWITCHES, ...someSwitchesSchema.parse(options.switches ?? {}) };
-    this.clock = new Clock(options.latency ?? 'instant');
+    this.clock = new Clock(options.latency ?? 'instant', options.manualClock ?? false);
     this.store = new Store(this.clock, () => this.changed());
     this.operations = new Operations(this.clock, (operation) => {
       const owner = ownerOf(operation.resource);

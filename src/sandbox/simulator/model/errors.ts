@@ -10,6 +10,7 @@ export interface Reply {
 interface ErrorExtras {
   details?: Doc[];
   target?: string;
+  subcode?: string;
   headers?: Record<string, string>;
   /** AKS and private DNS records leave out the `error` wrapper. */
   bare?: boolean;
@@ -29,7 +30,8 @@ export class ArmError extends Error {
   }
 
   get detail(): Doc {
-    return { code: this.code, message: this.message, details: this.extras.details, target: this.extras.target };
+    const { details, target, subcode } = this.extras;
+    return { code: this.code, message: this.message, details, target, subcode };
   }
 
   get reply(): Reply {

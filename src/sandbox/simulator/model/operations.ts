@@ -54,7 +54,7 @@ export class Operations {
     clearTimeout(entry.timer);
     const leftMs = operation.startedAt + this.#clock.ms(operation.answer.seconds ?? 0) - this.#clock.now();
     if (leftMs <= 0) this.finish(operation);
-    else entry.timer = setTimeout(() => this.finish(operation), leftMs).unref();
+    else if (!this.#clock.manual) entry.timer = setTimeout(() => this.finish(operation), leftMs).unref();
   }
 
   finish(operation: Operation): void {

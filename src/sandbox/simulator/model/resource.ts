@@ -115,6 +115,8 @@ export interface ResourceType {
   /** It has neither location nor tags of its own. Children are like this unless they say otherwise. */
   proxy?: boolean;
   stateless?: boolean;
+  /** Its list comes in one piece. */
+  unpaged?: boolean;
   /** It appears in its parent's `properties`, and shares the parent's lock. */
   inline?: {
     property: string;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { patternSchema } from './faults.ts';
 
 const count = z.int().nonnegative();
 const seconds = z.number().nonnegative();
@@ -28,6 +29,7 @@ const switchesSchema = z.strictObject({
   roleAssignmentUpdateStatus: z.literal([200, 201, 409]),
   omittedAgentPools: z.enum(['kept', 'deleted', 'refused']),
   agentPoolDeleteSeconds: seconds,
+  strayAksErrors: z.boolean(),
   statusOnlyListsModel: z.boolean(),
   flexibleListsModel: z.boolean(),
   upperCaseGroupInLists: z.boolean(),
@@ -63,6 +65,7 @@ export const DEFAULT_SWITCHES: Switches = {
   roleAssignmentUpdateStatus: 201,
   omittedAgentPools: 'kept',
   agentPoolDeleteSeconds: 60,
+  strayAksErrors: true,
   statusOnlyListsModel: false,
   flexibleListsModel: false,
   upperCaseGroupInLists: true,
@@ -86,7 +89,7 @@ export const subscriptionSettingsSchema = z.strictObject({
     .optional(),
   /** Tags that Azure Policy adds on every write to a resource whose ID matches `path`. */
   policyTags: z
-    .array(z.strictObject({ path: z.string().optional(), tags: z.record(z.string(), z.string()) }))
+    .array(z.strictObject({ path: patternSchema.optional(), tags: z.record(z.string(), z.string()) }))
     .optional(),
   /** Sizes that are listed as restricted, and refused. */
   restrictedSizes: z.array(z.string()).optional(),

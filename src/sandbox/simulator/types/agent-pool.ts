@@ -1,14 +1,16 @@
 import semver from 'semver';
 import { destroy } from '../arm/apply.ts';
 import { ArmError } from '../model/errors.ts';
-import { at, doc, fill, number, text, texts, type Doc } from '../model/json.ts';
+import { at, doc, fill, number, text, texts, unset, type Doc } from '../model/json.ts';
 import {
   childrenOf,
   locationOf,
   type Answer,
   type Policy,
   type Provider,
+  type Resource,
   type ResourceType,
+  type View,
   type Write,
 } from '../model/resource.ts';
 import { lowerCaseGroupsWord } from './identity.ts';
@@ -21,6 +23,23 @@ const PUTS: Policy = { name: 'AKSPut', resource: [20, 1] };
 /** An error in the shape that AKS gives. */
 export function aksError(status: number, code: string, message: string): ArmError {
   return new ArmError(status, code, message, { bare: true });
+}
+
+/** The 404 of AKS itself. */
+export function aksNotFound(kind: string, name: string): ArmError {
+  const details = [{ code: 'Unspecified', message: `${kind} not found` }];
+  const subcode = `Get${kind}_NotFound_HCPServerError`;
+  return new ArmError(404, 'NotFound', `Could not find the ${kind} ${name}.`, { bare: true, details, subcode });
+}
+
+/** What clusters and pools both do to their replies. Etags were seen only from a preview version on. */
+export function presentAks(shown: Doc, { state }: Resource, { apiVersion }: View): void {
+  lowerCaseGroupsWord(shown);
+  if (apiVersion < '2025-10-02' || state === 'Creating')
+    for (const path of ['eTag', 'properties.eTag']) unset(shown, path);
+  for (const path of ['tags', 'properties.tags', 'properties.nodeLabels']) {
+    if (Object.keys(doc(shown, path)).length === 0) unset(shown, path);
+  }
 }
 
 /** Microsoft.ContainerService. */
@@ -191,7 +210,7 @@ export const agentPool: ResourceType = {
   immutable: ['vmSize', 'maxPods', 'osType', 'osDiskSizeGB', 'osDiskType', 'availabilityZones', 'vnetSubnetID'].map(
     (field) => `properties.${field}`,
   ),
-  notFound: (name) => aksError(404, 'NotFound', `Could not find the agentpool: ${name}.`),
+  notFound: (name) => aksNotFound('AgentPool', name),
   prepare,
   finish: (cloud, pool) => pool.parent && syncScaleSet(cloud, pool.parent, pool),
   checkRemoval(_, pool) {
@@ -202,5 +221,5 @@ export const agentPool: ResourceType = {
       throw aksError(400, 'OperationNotAllowed', 'There has to be at least one system agent pool.');
   },
   removed: (cloud, pool) => destroy(cloud, pool.parent && cloud.store.get(scaleSetId(pool.parent, pool))),
-  present: lowerCaseGroupsWord,
+  present: presentAks,
 };

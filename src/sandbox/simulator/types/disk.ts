@@ -1,5 +1,5 @@
 import { ArmError, invalidParameter } from '../model/errors.ts';
-import { fill, number, set, text } from '../model/json.ts';
+import { fill, number, set, text, unset } from '../model/json.ts';
 import type { Answer, ResourceType } from '../model/resource.ts';
 import { compute, networkNames } from './providers.ts';
 
@@ -57,6 +57,8 @@ export const disk: ResourceType = {
     return undefined;
   },
   present(shown, resource, { cloud }) {
+    if (resource.state === 'Updating')
+      for (const field of ['uniqueId', 'timeCreated', 'diskState']) unset(shown, `properties.${field}`);
     const [vm] = cloud.store.find(resource.id);
     if (!vm) return;
     shown.managedBy = vm.id;

@@ -3,8 +3,8 @@ import { guidOf, TENANT_ID, type Cloud } from '../model/cloud.ts';
 import { ArmError } from '../model/errors.ts';
 import { at, doc, fill, same, set, text, texts, type Doc } from '../model/json.ts';
 import { childrenOf, type Action, type Resource, type ResourceType, type Write } from '../model/resource.ts';
-import { agentPool, aks, aksError, nextVersion, updateAnswer } from './agent-pool.ts';
-import { identityIds, lowerCaseGroupsWord, prepareIdentity, principalKeys } from './identity.ts';
+import { agentPool, aks, aksError, aksNotFound, nextVersion, presentAks, updateAnswer } from './agent-pool.ts';
+import { identityIds, prepareIdentity, principalKeys } from './identity.ts';
 import { ensureNodeGroup, nodeGroupId, outboundIpId } from './node-group.ts';
 import { generic } from './providers.ts';
 
@@ -202,7 +202,7 @@ const managedCluster: ResourceType = {
     get: { name: 'AKSGet', resource: [60, 60] },
     list: { name: 'AKSList', resource: [60, 60], subscription: [500, 60] },
   },
-  notFound: (name) => aksError(404, 'NotFound', `Could not find managed cluster resource: ${name}.`),
+  notFound: (name) => aksNotFound('ManagedCluster', name),
   indexKeys: principalKeys,
   prepare,
   stored(write) {
@@ -214,8 +214,9 @@ const managedCluster: ResourceType = {
     const group = cloud.store.get(nodeGroupId(cluster));
     if (same(text(group?.body, 'managedBy'), cluster.id)) destroy(cloud, group);
   },
-  present(shown, { body }) {
-    lowerCaseGroupsWord(shown);
+  present(shown, resource, view) {
+    const { body } = resource;
+    presentAks(shown, resource, view);
     shown.type = 'Microsoft.ContainerService/ManagedClusters';
     if (!at(body, 'properties.identityProfile.kubeletidentity.clientId') || !body.outboundIps) return;
     doc(shown, 'properties.networkProfile.loadBalancerProfile').effectiveOutboundIPs = texts(body, 'outboundIps').map(

@@ -101,6 +101,7 @@ const bastion = networkType('bastionHosts', {
   defaults: { sku: { name: 'Basic' }, properties: { scaleUnits: 2 } },
   enums: { 'sku.name': ['Developer', 'Basic', 'Standard', 'Premium'] },
   serverSet: ['properties.dnsName'],
+  secrets: ['properties.resourceGuid'],
   finish(cloud, resource) {
     cloud.store.amend(resource, (body) =>
       fill(body, { properties: { dnsName: `bst-${cloud.guid()}.${locationOf(resource)}.bastion.azure.com` } }),

@@ -127,6 +127,9 @@ export function addMembers(cloud: Cloud, scaleSet: Resource, present: Resource[]
       present.filter(({ body }) => texts(body, 'zones').includes(zone)).length,
     ]),
   );
+  // The spare instances of overprovisioning use up numbers.
+  if (count > 0 && present.length > 0 && at(scaleSet.body, 'properties.overprovision') === true)
+    scaleSet.memory.nextInstance = (scaleSet.memory.nextInstance ?? 0) + 2;
   return Array.from({ length: count }, () => {
     const [emptiest] = [...filled].toSorted(([, one], [, other]) => one - other);
     if (emptiest) filled.set(emptiest[0], emptiest[1] + 1);

@@ -38,8 +38,8 @@ const writes = (name: string, size: number): Policy => ({ name, resource: [12, 4
 
 function prepareModel(write: Write, profile: Doc): void {
   const { cloud, resource, body } = write;
-  const size = checkedSize(cloud, resource, { name: text(body, 'sku.name'), zones: texts(body, 'zones'), profile });
-  set(body, 'sku.name', size.name);
+  checkedSize(cloud, resource, { name: text(body, 'sku.name'), zones: texts(body, 'zones'), profile });
+
   prepareProfile(write, profile, 'None');
   const nics = docs(profile, 'networkProfile.networkInterfaceConfigurations');
   if (nics.length === 0)
@@ -47,7 +47,6 @@ function prepareModel(write: Write, profile: Doc): void {
   for (const nic of nics) {
     fill(nic, {
       properties: {
-        enableAcceleratedNetworking: false,
         disableTcpStateTracking: false,
         enableIPForwarding: false,
         dnsSettings: { dnsServers: [] },
@@ -153,7 +152,12 @@ function batch(state: string, work: (cloud: Cloud, member: Resource, scaleSet: R
       if (!forced) for (const member of chosen.filter((each) => cloud.store.has(each))) work(cloud, member, scaleSet);
       return settle(cloud, chosen, forced);
     };
-    const reply = begin(cloud, call, { resource: scaleSet, answer: { status: 202, seconds: 15 }, complete });
+    const reply = begin(cloud, call, {
+      resource: scaleSet,
+      lockless: true,
+      answer: { status: 202, seconds: 15 },
+      complete,
+    });
     return { ...reply, headers: { ...reply.headers, 'x-ms-request-charge': String(chosen.length) } };
   };
 }

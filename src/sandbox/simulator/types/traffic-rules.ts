@@ -19,9 +19,9 @@ const EMPTY_LISTS = {
   destinationAddressPrefixes: [],
 };
 
-function defaultRules({ id, type }: Resource, etag: unknown): Doc[] {
+function defaultRules({ id, type, state }: Resource, etag: unknown): Doc[] {
   const anyPort = {
-    provisioningState: 'Succeeded',
+    provisioningState: state,
     protocol: '*',
     sourcePortRange: '*',
     destinationPortRange: '*',

@@ -117,6 +117,18 @@ function removeParts(cloud: Cloud, machine: Resource): void {
   recount(cloud, machine);
 }
 
+/** Azure has not yet named the disks of a new VM, and forgets the sizes and types of a deallocated one's. */
+function hideUnknownDiskFacts(shown: Doc, { state, power }: Resource): void {
+  for (const each of disksOf(shown)) {
+    const unnamed = state === 'Creating' && /_[0-9a-f]{32}$/.test(text(each, 'name'));
+    const hidden = [
+      ...(unnamed ? ['name', 'managedDisk.id'] : []),
+      ...(power === 'deallocated' ? ['diskSizeGB', 'managedDisk.storageAccountType'] : []),
+    ];
+    for (const path of hidden) unset(each, path);
+  }
+}
+
 function present(shown: Doc, resource: Resource, view: View): void {
   const { cloud, query, list } = view;
   const switches = cloud.switchesFor(resource.subscription);
@@ -124,6 +136,7 @@ function present(shown: Doc, resource: Resource, view: View): void {
   const statusOnly = list !== undefined && query.get('statusOnly') === 'true';
   const extensions = childrenOf(resource, extension).map((each) => render(each, view));
   if (extensions.length > 0) shown.resources = extensions;
+  hideUnknownDiskFacts(shown, resource);
   if (!expand.includes('userdata')) unset(shown, 'properties.userData');
   if (list !== undefined && switches.upperCaseGroupInLists) shown.id = withUpperCaseGroup(resource.id);
   if (statusOnly && !switches.statusOnlyListsModel) {
@@ -200,6 +213,7 @@ const extension: ResourceType = {
   name: 'Microsoft.Compute/virtualMachines/extensions',
   provider: compute,
   proxy: false,
+  unpaged: true,
   create: { status: 201, state: 'Creating', seconds: 20 },
   update: { status: 200, state: 'Updating', seconds: 20 },
   remove: { status: 202, seconds: 20 },

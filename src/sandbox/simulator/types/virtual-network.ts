@@ -73,6 +73,9 @@ const subnet: ResourceType = networkChild('virtualNetworks/subnets', {
       fill(endpoint, { provisioningState: 'Succeeded', locations: ['*'] });
   },
   stored: checkSubnet,
+  present(shown) {
+    for (const delegation of docs(shown, 'properties.delegations')) delegation.etag = shown.etag;
+  },
 });
 
 function remoteOf(cloud: Cloud, { body }: Resource): Resource | undefined {

@@ -1,0 +1,170 @@
+import { afterAll, expect, test } from 'vitest';
+import { simulatedAzure, simulatedSite, verdict } from '../../../test/support/simulated-azure.ts';
+
+const azure = await simulatedAzure();
+const { simulator, call } = azure;
+afterAll(() => simulator.close());
+
+test.each([
+  ['GET', '/providers/Microsoft.Network/unicorns/a', undefined, '400 InvalidResourceType'],
+  ['GET', '/providers/Microsoft.Network/virtualNetworks/vnet/unicorns', undefined, '400 InvalidResourceType'],
+  ['POST', '/providers/Microsoft.Network/virtualNetworks/vnet', undefined, '404 NoHttpResourceFound'],
+  ['GET', '/providers/Microsoft.Network/virtualNetworks/vnet%2Fsubnets%2Fnodes', undefined, '400 InvalidResourceId'],
+  ['GET', '/providers/Microsoft.Network/virtualNetworks/%E0%A4%A', undefined, '400 InvalidRequestUri'],
+  ['GET', '?api-version=', undefined, '400 MissingApiVersionParameter'],
+  ['GET', '/providers/Microsoft.Network/virtualNetworks/gone/subnets/a', undefined, '404 ResourceNotFound'],
+  ['GET', '/providers/Microsoft.Compute/virtualMachines/gone/extensions/a', undefined, '404 ParentResourceNotFound'],
+  ['GET', '-gone/providers/Microsoft.Compute/virtualMachines', undefined, '404 ResourceGroupNotFound'],
+  ['DELETE', '/providers/Microsoft.Network/routeTables/gone', undefined, '204'],
+  ['PUT', '', '{"location":', '400 InvalidRequestContent'],
+  ['PUT', '', { location: 'westus' }, '409 InvalidResourceGroupLocation'],
+  ['PUT', '', { location: 'eastus', tags: { 'a/b': '' } }, '400 InvalidTagNameCharacters'],
+  ['PUT', '', { location: 'eastus', tags: { a: 'x'.repeat(257) } }, '400 InvalidTagValueLength'],
+  [
+    'PUT',
+    '',
+    { location: 'eastus', tags: Object.fromEntries(Array.from({ length: 51 }, (_, n) => [n, ''])) },
+    '400 TooManyTags',
+  ],
+  ['PUT', '/providers/Microsoft.Network/routeTables/ends-', { location: 'eastus' }, '400 InvalidResourceName'],
+  ['PUT', '/providers/Microsoft.Network/routeTables/a', {}, '400 LocationRequired'],
+  [
+    'PUT',
+    '/providers/Microsoft.Network/virtualNetworks/vnet/subnets/a',
+    { properties: { addressPrefix: '10.0.1.0/24' } },
+    '400 NetcfgSubnetRangesOverlap',
+  ],
+  [
+    'PUT',
+    '/providers/Microsoft.Network/virtualNetworks/vnet/subnets/a',
+    { properties: { addressPrefix: '11.0.0.0/24' } },
+    '400 NetcfgSubnetRangeOutsideVnet',
+  ],
+])('%s of a group path ending in "%s" is answered, and changes nothing (%#)', async (method, path, body, expected) => {
+  const { group, subscription } = simulatedSite(azure);
+  const before = simulator.resources({ subscription });
+  expect(verdict(await call(method, group + path, body))).toBe(expected);
+  expect(simulator.resources({ subscription })).toEqual(before);
+});
+
+test('a vnet PUT keeps the subnets that it does not mention only from API version 2023-09-01', async () => {
+  const { put, vnet, addressSpace } = simulatedSite(azure);
+  expect((await put(vnet, { addressSpace })).body.properties.subnets).toHaveLength(1);
+  expect((await put(`${vnet}?api-version=2023-05-01`, { addressSpace })).body.properties.subnets).toEqual([]);
+});
+
+test('a PUT that would drop a subnet in use is refused whole', async () => {
+  const { put, get, nic, vnet, addressSpace } = simulatedSite(azure);
+  await nic('user');
+  const before = await get(vnet);
+  const subnets = [{ name: 'other', properties: { addressPrefix: '10.1.0.0/16' } }];
+  expect(verdict(await put(vnet, { addressSpace, subnets }, { tags: { a: 'b' } }))).toBe(
+    '400 InUseSubnetCannotBeDeleted',
+  );
+  expect(await get(vnet)).toEqual(before);
+  expect(before.properties.subnets[0].properties.ipConfigurations[0].id).toContain(
+    '/SITE/providers/Microsoft.Network/networkInterfaces/USER/',
+  );
+});
+
+test("a subnet write moves its vnet's etag, and moves it again when it ends", async () => {
+  const { put, get, vnet, addressSpace } = simulatedSite(azure);
+  const { etag } = await get(vnet);
+  const written = await put(`${vnet}/subnets/more`, { addressPrefix: '10.1.0.0/16' });
+  for (const stale of [etag, written.body.etag]) {
+    expect(verdict(await put(vnet, { addressSpace }, {}, { 'if-match': stale }))).toBe('412 PreconditionFailed');
+  }
+  expect(verdict(await put(vnet, { addressSpace }, {}, { 'if-match': (await get(vnet)).etag }))).toBe('200');
+});
+
+test('addresses are given out from the fifth, once each, until the subnet is full', async () => {
+  const { put, nic, vnet, network } = simulatedSite(azure);
+  const subnet = { id: `${vnet}/subnets/small` };
+  await put(subnet.id, { addressPrefix: '10.1.0.0/29' });
+  const addressOf = async (name) =>
+    (await nic(name, { subnet })).body.properties.ipConfigurations[0].properties.privateIPAddress;
+  expect([await addressOf('a'), await addressOf('b'), await addressOf('c'), await addressOf('a')]).toEqual([
+    '10.1.0.4',
+    '10.1.0.5',
+    '10.1.0.6',
+    '10.1.0.4',
+  ]);
+  expect(verdict(await nic('d', { subnet }))).toBe('400 SubnetIsFull');
+  expect(verdict(await nic('d', { subnet, privateIPAllocationMethod: 'Static', privateIPAddress: '10.1.0.5' }))).toBe(
+    '400 PrivateIPAddressInUse',
+  );
+  await call('DELETE', `${network}/networkInterfaces/b`);
+  expect(await addressOf('d')).toBe('10.1.0.5');
+  expect(verdict(await nic('e', { subnet: { id: `${vnet}/subnets/none` } }))).toBe('400 InvalidResourceReference');
+});
+
+test('a later write to a load balancer cancels a running one, and both changes end up in place', async () => {
+  const { put, get, fault, outcome, network, subnet } = simulatedSite(azure);
+  const lb = `${network}/loadBalancers/lb`;
+  fault({ kind: 'operation-held', times: 1 });
+  const first = await put(lb, { frontendIPConfigurations: [{ name: 'front', properties: { subnet } }] });
+  await put(`${lb}/inboundNatRules/ssh`, {
+    frontendPort: 22,
+    frontendIPConfiguration: { id: `${lb}/frontendIPConfigurations/front` },
+  });
+  expect(await outcome(first)).toMatchObject({
+    status: 'Canceled',
+    error: { details: [{ code: 'CanceledAndSupersededDueToAnotherOperation' }] },
+  });
+  expect((await get(lb)).properties).toMatchObject({
+    provisioningState: 'Succeeded',
+    inboundNatRules: [{ name: 'ssh' }],
+  });
+});
+
+test.each([
+  [{}, '400 LoadBalancerInUse', 1],
+  [{ loadBalancerInUse: 'detach' }, '200', 0],
+  [{ omittedLoadBalancerLists: 'kept' }, '200', 1],
+])('with the switches %o, a PUT that omits a pool in use gets %s', async (switches, expected, memberships) => {
+  const { put, get, nic, configure, network } = simulatedSite(azure);
+  const lb = `${network}/loadBalancers/lb`;
+  configure({ switches });
+  await put(lb, { backendAddressPools: [{ name: 'pool' }] });
+  await nic('member', { loadBalancerBackendAddressPools: [{ id: `${lb}/backendAddressPools/pool` }] });
+  expect(verdict(await put(lb))).toBe(expected);
+  const [{ properties }] = (await get(`${network}/networkInterfaces/member`)).properties.ipConfigurations;
+  expect(properties.loadBalancerBackendAddressPools).toHaveLength(memberships);
+});
+
+test('peerings are Connected once both exist, and Disconnected when one goes', async () => {
+  const { put, get, vnet, network } = simulatedSite(azure);
+  const remote = `${network}/virtualNetworks/remote`;
+  const state = async () => (await get(`${vnet}/virtualNetworkPeerings/out`)).properties.peeringState;
+  await put(remote, { addressSpace: { addressPrefixes: ['172.16.0.0/16'] } });
+  await put(`${vnet}/virtualNetworkPeerings/out`, { remoteVirtualNetwork: { id: remote } });
+  await put(`${remote}/virtualNetworkPeerings/back`, { remoteVirtualNetwork: { id: vnet } });
+  expect(await state()).toBe('Connected');
+  await call('DELETE', remote);
+  expect(await state()).toBe('Disconnected');
+});
+
+test('a group that is being deleted takes no writes, and stays if another group uses its subnet', async () => {
+  const { put, get, fault, group, network, subnet } = simulatedSite(azure);
+  await put(`${group}2`);
+  await put(`${group}2/providers/Microsoft.Network/networkInterfaces/n`, {
+    ipConfigurations: [{ name: 'ip', properties: { subnet } }],
+  });
+  const hold = fault({ kind: 'operation-held' });
+  const { headers } = await call('DELETE', group);
+  expect(verdict(await put(`${network}/routeTables/late`))).toBe('409 ResourceGroupBeingDeleted');
+  simulator.deleteFault(hold);
+  expect(verdict(await call('GET', headers.location))).toBe('409 ResourceGroupDeletionBlocked');
+  expect((await get(subnet.id)).name).toBe('nodes');
+});
+
+test('policy tags come back after every write, and tag names ignore case', async () => {
+  const { configure, vnet } = simulatedSite(azure);
+  const change = async (operation, tags) =>
+    (await call('PATCH', `${vnet}/providers/Microsoft.Resources/tags/default`, { operation, properties: { tags } }))
+      .body.properties.tags;
+  configure({ policyTags: [{ path: 'virtualNetworks', tags: { policy: 'on' } }] });
+  expect(await change('Replace', { Team: 'a' })).toEqual({ Team: 'a', policy: 'on' });
+  expect(await change('Merge', { TEAM: 'b' })).toEqual({ Team: 'b', policy: 'on' });
+  expect(await change('Delete', { team: 'b', policy: 'on' })).toEqual({ policy: 'on' });
+});
