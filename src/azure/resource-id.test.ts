@@ -20,9 +20,9 @@ test.each(['', 'subscriptions/s', '/tenants/t', `${group}/`, `${group}/providers
   (id) => expect(parseResourceId(id)).toBeUndefined(),
 );
 
-test('a name either is refused or names exactly one child of its parent', () => {
+test('a name either is refused or names exactly one child of its parent', async () => {
   const names = fc.string({ unit: fc.constantFrom('a', 'É', '.', '/', '\\', '?', '#', '%', '\n', ' ') });
-  fc.assert(
+  await fc.assert(
     fc.property(names, (name) => {
       let id;
       try {

@@ -3,7 +3,7 @@ import type { Arm, ArmResource } from '../client/arm.ts';
 import { ArmError } from '../client/errors.ts';
 import type { JsonObject } from '../json.ts';
 import type { Observed, Ownership, Wanted } from './blueprint.ts';
-import { compare, intendedFields, labelsOf } from './compare.ts';
+import { compare, intendedFields, labelsOf, type Comparison } from './compare.ts';
 import { keyOfPath } from './fields.ts';
 import { fingerprint } from './fingerprint.ts';
 import { provisioningOf } from './observe.ts';
@@ -96,37 +96,44 @@ function assessAbsent(run: Run, request: Request, { parentIsOurs }: Sighting): D
   };
 }
 
-function assessOurs({ run, isRefresh }: Assessment, request: Request, live: ArmResource): Due | Finding {
-  const { resource, wanted } = request;
+/** Compares a resource that is ours, and notes the result in the record. */
+function compareOurs(run: Run, { resource, wanted }: Request, live: ArmResource): Comparison {
   const { id, type } = resource;
   const entry = run.record.get(id);
-  const provisioning = provisioningOf(live);
-  const busy: Finding = {
-    state: 'busy',
-    action: entry?.confirmed ? 'update' : 'create',
-    live,
-    retryAfterMs: run.shared.retryMs,
-  };
-  const isUnfinished = provisioning === 'creating' || (provisioning === 'updating' && !entry?.confirmed);
-  if (isUnfinished || provisioning === 'deleting') return busy;
-
   const inputs = inputsOf(resource);
-  const repairDrift = run.options.driftPolicy !== 'report';
-  const { fields, toSet, toRemove, drifted, reported } = compare({
+  const comparison = compare({
     type,
     wanted,
     live: type.fromWire?.(live) ?? live,
     recorded: entry?.fields,
     specChanged: entry !== undefined && (entry.specChanged === true || entry.inputs !== inputs),
-    repairDrift,
+    repairDrift: run.options.driftPolicy !== 'report',
     justWritten: run.writer && run.shared.tracker.takeSuccess(id),
   });
-  run.record.set({ id, confirmed: true, created: entry?.created, inputs, fields });
+  run.record.set({ id, confirmed: true, created: entry?.created, inputs, fields: comparison.fields });
+  return comparison;
+}
 
+function assessOurs({ run, isRefresh }: Assessment, request: Request, live: ArmResource): Due | Finding {
+  const { resource, wanted } = request;
+  const { id } = resource;
+  const isKnown = run.record.get(id)?.confirmed ?? false;
+  const provisioning = provisioningOf(live);
+  const busy: Finding = {
+    state: 'busy',
+    action: isKnown ? 'update' : 'create',
+    live,
+    retryAfterMs: run.shared.retryMs,
+  };
+  // Others update what we share with them all the time, which is no reason to call a working resource unready.
+  if (provisioning === 'creating' || provisioning === 'deleting' || (provisioning === 'updating' && !isKnown))
+    return busy;
+
+  const { toSet, toRemove, drifted, reported } = compareOurs(run, request, live);
   const differences = labelsOf(reported);
   const changed = [...toSet, ...toRemove];
   const isFailed = provisioning === 'failed';
-  const retries = isRefresh || (resource.retryFailed !== false && repairDrift);
+  const retries = isRefresh || (resource.retryFailed !== false && run.options.driftPolicy !== 'report');
   if (changed.length === 0 && !isFailed) return { state: 'settled', live, differences };
   if (changed.length === 0 && !retries)
     return { state: 'failed', action: 'update', live, differences, error: failureOf(run, live) };

@@ -1,9 +1,10 @@
 // Brings one wanted resource to where its blueprint wants it, as far as one pass can.
+import type { ArmResource } from '../client/arm.ts';
 import { sameId } from '../resource-id.ts';
 import { assess, claimMessage, type Assessment, type Due } from './assess.ts';
 import type { Implied, Wanted } from './blueprint.ts';
 import { observe, provisioningOf } from './observe.ts';
-import type { ResourceReport } from './report.ts';
+import type { Action, ResourceReport } from './report.ts';
 import type { Finding, Run } from './run.ts';
 
 function isDue(step: Due | Finding): step is Due {
@@ -24,13 +25,7 @@ export async function converge(
 ): Promise<Finding> {
   const { readAlone } = resource;
   const running = await run.operationOn(resource);
-  if (running) {
-    // What depends on an existing resource is still compared while that is being updated.
-    const { arm } = run.options;
-    const live =
-      arm && running.action === 'update' ? await observe(arm, resource, { ...run.call, readAlone }) : undefined;
-    return { state: 'busy', action: running.action, live };
-  }
+  if (running) return { state: 'busy', action: running.action, live: await liveDuring(run, resource, running.action) };
   const obstacles = dependencies.filter((dependency) => !isUsable(dependency));
   if (obstacles.some(({ live }) => !live)) return { state: 'pending' };
 
@@ -67,6 +62,13 @@ export async function converge(
 
   step = await look(false);
   return isDue(step) ? { ...due, state: 'busy', retryAfterMs: run.shared.retryMs } : noted(run, resource, step);
+}
+
+/** What depends on an existing resource is still compared while that is being updated. */
+async function liveDuring({ options, call }: Run, resource: Wanted, action: Action): Promise<ArmResource | undefined> {
+  return options.arm && action === 'update'
+    ? observe(options.arm, resource, { ...call, readAlone: resource.readAlone })
+    : undefined;
 }
 
 function noted(run: Run, { id }: Wanted, finding: Finding): Finding {

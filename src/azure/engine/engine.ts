@@ -78,7 +78,13 @@ export class Engine {
       if (finding.state === 'gone' || finding.borrowed) finished.set(idKey(target.id), { ...finding, live: undefined });
       return finding;
     });
-    const report = this.#report(run, resources);
+    // If the cover turns out to stay, what it was to take along is still to be deleted.
+    const checked = resources.map((resource): ResourceReport =>
+      sameId(resource.id, coveredBy) && resource.state === 'kept'
+        ? { ...resource, state: 'pending', retryAfterMs: this.#shared.retryMs }
+        : resource,
+    );
+    const report = this.#report(run, checked);
     if (report.complete) {
       this.#tornDown.delete(subject);
       for (const { id } of resources) this.#shared.setbacks.clear(id);

@@ -27,10 +27,8 @@ export function noteSpec(run: Run): void {
 /** Turns a new request to refresh into intentions, which outlast this pass. Returns whether there was one. */
 export function noteRefresh(run: Run): boolean {
   const { record, options } = run;
-  const refresh = options.refresh === undefined ? record.refresh : fingerprint(options.refresh);
-  // A value that is already there at a first meeting was meant for an earlier record.
-  const isNew = record.spec !== undefined && refresh !== record.refresh;
-  record.refresh = refresh;
+  const isNew = record.isNewRefresh(options.refresh);
+  if (options.refresh !== undefined) record.refresh = fingerprint(options.refresh);
   if (isNew) for (const entry of record.entries()) record.set(intendedAgain(entry));
   return isNew;
 }

@@ -38,15 +38,8 @@ export async function observe(
   }
 
   const call = { apiVersion: type.apiVersion, query: type.readQuery, maxAgeMs: type.maxAgeMs, priority, signal };
-  if (!fresh && !readAlone && type.read === 'listed') {
-    try {
-      return await arm.get(id, { ...call, source: 'listed' });
-    } catch (error) {
-      // An identity may have rights on the resource and none on its group.
-      if (!isForbidden(error)) throw error;
-    }
-  }
-  return arm.get(id, { ...call, source: fresh ? 'fresh' : 'cached' });
+  const source = fresh ? 'fresh' : type.read === 'listed' && !readAlone ? 'listed' : 'cached';
+  return arm.get(id, { ...call, source });
 }
 
 export function isForbidden(error: unknown): boolean {

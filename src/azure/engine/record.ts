@@ -1,6 +1,7 @@
 // What the engine applied to and created in Azure for one object. It holds keys and hashes, never values.
 import { isJsonObject, textAt, valueAt, type Json, type JsonObject } from '../json.ts';
 import { groupIdOf, idKey, parseResourceId } from '../resource-id.ts';
+import { fingerprint } from './fingerprint.ts';
 
 const FORMAT_VERSION = 1;
 
@@ -95,6 +96,11 @@ export class AppliedRecord {
       const id = key.startsWith('/') ? key : base + key;
       if (parseResourceId(id)) this.set(parseEntry(id, entry));
     }
+  }
+
+  /** Whether this asks anew for a fresh read. A value that is already there at a first meeting was meant for another record. */
+  isNewRefresh(refresh: string | undefined): boolean {
+    return refresh !== undefined && this.spec !== undefined && fingerprint(refresh) !== this.refresh;
   }
 
   get(id: string): Entry | undefined {

@@ -1,3 +1,4 @@
+import { addControllers } from '../../controllers/index.ts';
 import type { Manager } from '../../runtime/index.ts';
 import { addWebhooks } from '../../webhooks/index.ts';
 import type { ProviderSettings } from './settings.ts';
@@ -6,4 +7,5 @@ import type { ProviderSettings } from './settings.ts';
 export async function addProvider(manager: Manager, settings: ProviderSettings): Promise<void> {
   const { gates, allowAmbientCredentials } = settings;
   await addWebhooks(manager, { gates, allowAmbientCredentials });
+  await addControllers(manager, settings);
 }

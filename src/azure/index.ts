@@ -1,0 +1,5 @@
+export * from './api-versions.ts';
+export * from './client/index.ts';
+export * from './engine/index.ts';
+export * from './json.ts';
+export * from './resource-id.ts';

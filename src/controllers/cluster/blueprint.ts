@@ -1,0 +1,77 @@
+import { idKey, isWithin, type Blueprint, type Json, type ResourceType, type Wanted } from '../../azure/index.ts';
+import type { ClusterFacts } from './facts.ts';
+import { bastion, bastionType } from './resources/bastion.ts';
+import { groups } from './resources/group.ts';
+import { loadBalancers, loadBalancerType } from './resources/load-balancer.ts';
+import { natGateways, natGatewayType } from './resources/nat-gateway.ts';
+import { peeringClaim, peerings, peeringType } from './resources/peering.ts';
+import { dnsLinkType, dnsRecordTypes, privateDns } from './resources/private-dns.ts';
+import { privateEndpoints, privateEndpointType } from './resources/private-endpoint.ts';
+import { publicIpType } from './resources/public-ip.ts';
+import { routeTables, routeTableType } from './resources/route-table.ts';
+import { securityGroups, securityGroupType } from './resources/security-group.ts';
+import { subnets, subnetType } from './resources/subnet.ts';
+import { vnet } from './resources/vnet.ts';
+
+/** Groups, vnets and DNS zones are not here: editing a spec never deletes one. */
+const REMOVABLE_TYPES = [
+  bastionType,
+  privateEndpointType,
+  ...Object.values(dnsRecordTypes),
+  dnsLinkType,
+  peeringType,
+  loadBalancerType,
+  subnetType,
+  natGatewayType,
+  publicIpType,
+  securityGroupType,
+  routeTableType,
+];
+
+/** Subnets may share a route table, and gateways an address. The first mention describes it. */
+function distinct(resources: readonly Wanted[]): Wanted[] {
+  return [...Map.groupBy(resources, ({ id }) => idKey(id)).values()].flatMap(([first]) => first ?? []);
+}
+
+/** The spec without the fields that Capstan fills in. */
+function usersPart({ layout: { spec }, apiServerPort }: ClusterFacts): Json {
+  const { vnet: vnetSpec, subnets: subnetSpecs, ...network } = spec.networkSpec ?? {};
+  const networkSpec = {
+    ...network,
+    vnet: { ...vnetSpec, id: undefined, tags: undefined },
+    subnets: subnetSpecs?.map((subnet) => ({ ...subnet, id: undefined })),
+  };
+  return { ...spec, controlPlaneEndpoint: undefined, networkSpec, apiServerPort };
+}
+
+function leftover(facts: ClusterFacts, id: string, type: ResourceType): ReturnType<NonNullable<Blueprint['leftover']>> {
+  const { groupId, vnetGroupId, vnetId, dnsZoneId } = facts.layout;
+  // The far half of a peering lies outside what the spec still names, so it must prove itself by what it points at.
+  if (type === peeringType) return peeringClaim(facts, id);
+  const parents = type === subnetType ? [vnetId] : type.parent ? [dnsZoneId] : [groupId, vnetGroupId];
+  return parents.some((parent) => parent && isWithin(id, parent)) ? { keep: facts.isWantedElsewhere(id) } : undefined;
+}
+
+/** All that an AzureCluster wants in Azure. */
+export function clusterBlueprint(facts: ClusterFacts): Blueprint & { readonly resources: readonly Wanted[] } {
+  const { layout, owner } = facts;
+  return {
+    owner,
+    spec: usersPart(facts),
+    resources: distinct([
+      ...groups(layout, layout.spec),
+      vnet(facts),
+      ...securityGroups(facts),
+      ...routeTables(facts),
+      ...natGateways(facts),
+      ...subnets(facts),
+      ...peerings(facts),
+      ...loadBalancers(facts),
+      ...privateDns(facts),
+      ...privateEndpoints(facts),
+      ...bastion(facts),
+    ]),
+    removableTypes: REMOVABLE_TYPES,
+    leftover: (id, type) => leftover(facts, id, type),
+  };
+}

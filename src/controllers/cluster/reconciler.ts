@@ -1,0 +1,122 @@
+import { apiServerPort, AzureCluster, INFRASTRUCTURE_GROUP, MANAGED_BY_ANNOTATION } from '../../api/index.ts';
+import { done, mapped, waiting, type Outcome, type Pass } from '../../runtime/index.ts';
+import { holdIdentity } from '../identity/finalizer.ts';
+import { credentialWatches } from '../identity/watches.ts';
+import { addClusterBound, type Visit } from '../lifecycle/cluster-bound.ts';
+import type { EnginePass } from '../lifecycle/engine-pass.ts';
+import type { Provider } from '../provider.ts';
+import { clusterKeysOf, owningClusterName } from '../stores.ts';
+import { clusterBlueprint } from './blueprint.ts';
+import type { ClusterFacts } from './facts.ts';
+import { goesWhole, groupGuard } from './group-removal.ts';
+import { layoutOf } from './layout.ts';
+import { watchMembers, type Members } from './members.ts';
+import type { Neighbourhood } from './neighbours.ts';
+import { failureDomainsOf, outputsOf } from './outputs.ts';
+import { vnetType } from './resources/vnet.ts';
+
+const CONDITIONS = {
+  ResourceGroupReady: 'always',
+  VNetReady: 'always',
+  SecurityGroupsReady: 'when-used',
+  RouteTablesReady: 'when-used',
+  PublicIPsReady: 'when-used',
+  NATGatewaysReady: 'always',
+  SubnetsReady: 'always',
+  VnetPeeringReady: 'when-used',
+  LoadBalancersReady: 'when-used',
+  PrivateDNSZoneReady: 'when-used',
+  PrivateDNSLinkReady: 'when-used',
+  PrivateDNSRecordReady: 'when-used',
+  PrivateEndpointsReady: 'always',
+  BastionHostReady: 'always',
+} as const;
+
+interface Context {
+  readonly provider: Provider;
+  readonly pass: Pass<AzureCluster>;
+  readonly azure: EnginePass<AzureCluster>;
+  readonly neighbourhood: Neighbourhood;
+  readonly facts: ClusterFacts;
+}
+
+export function isExternallyManaged({ metadata }: AzureCluster): boolean {
+  return metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined;
+}
+
+export function addClusterController(provider: Provider): void {
+  const { manager, stores, settings, neighbours } = provider;
+  const azureClusters = manager.cache.store(AzureCluster);
+  const ofCluster = azureClusters.index(clusterKeysOf);
+  const members = watchMembers(provider);
+  addClusterBound(provider, AzureCluster, {
+    finalizer: `azurecluster.${INFRASTRUCTURE_GROUP}`,
+    concurrency: settings.concurrency.cluster,
+    conditions: CONDITIONS,
+    headline: 'NetworkInfrastructureReady',
+    isWholeCluster: true,
+    ignores: isExternallyManaged,
+    clusterNameOf: owningClusterName,
+    watches: [
+      ...credentialWatches(stores, azureClusters, ({ metadata }) => [metadata]),
+      ...members.watches((key) =>
+        ofCluster(key).flatMap(({ metadata }) => (metadata.deletionTimestamp ? metadata : [])),
+      ),
+      // A cluster that goes may free what another was waiting for.
+      mapped(
+        stores.allAzureClusters,
+        (gone) => neighbours.around(gone).map(({ metadata }) => metadata),
+        ({ current }) => !current,
+      ),
+    ],
+    open: (visit) => open(visit, members),
+    reconcile,
+    finalize,
+  });
+}
+
+/** Signing in and the first read come before the finalizer, so a cluster that never had access can simply be deleted. */
+async function open({ provider, pass, cluster, engineFor }: Visit<AzureCluster>, members: Members): Promise<Context> {
+  const azureCluster = pass.object;
+  const isDeleting = azureCluster.metadata.deletionTimestamp !== undefined;
+  const azure = engineFor(await provider.accounts.resolve(azureCluster));
+  const layout = layoutOf(azureCluster, cluster.metadata.name, azure.account.subscriptionId);
+  if (isDeleting) await members.requireNone(layout.cluster, pass.client);
+  const neighbourhood = provider.neighbours.of(azureCluster, layout);
+  const facts: ClusterFacts = {
+    ...neighbourhood,
+    layout,
+    gates: provider.settings.gates,
+    apiServerPort: apiServerPort(cluster),
+    dnsSuffix: azure.account.arm.cloud.resourceManagerVMDNSSuffix,
+    failureDomains: [],
+    liveVnet: await azure.look(vnetType, layout.vnetId, { fresh: isDeleting }),
+    record: azure.record,
+  };
+  return { provider, pass, azure, neighbourhood, facts };
+}
+
+async function reconcile({ provider, pass, azure, facts: known }: Context): Promise<Outcome> {
+  const { spec } = known.layout;
+  await holdIdentity(pass.client, azure.account.identity, pass.object);
+  const zones = spec.extendedLocation ? [] : (await provider.sizes.in(spec.location, azure)).zones;
+  pass.status.failureDomains = failureDomainsOf(spec, zones, pass.status.failureDomains);
+
+  const facts = { ...known, failureDomains: Object.keys(pass.status.failureDomains ?? {}).toSorted() };
+  const { report, outcome } = await azure.apply(clusterBlueprint(facts));
+  if (outcome.state !== 'done') return outcome;
+
+  const { host, port } = (await pass.update(outputsOf(pass.object, facts, report))).spec.controlPlaneEndpoint ?? {};
+  if (!host || !port)
+    return waiting('ExternallyManagedControlPlane', 'waiting for the control plane to set spec.controlPlaneEndpoint');
+  pass.status.ready = true;
+  return done();
+}
+
+async function finalize({ pass, azure, neighbourhood, facts }: Context): Promise<Outcome> {
+  const { layout } = facts;
+  const groupOwner = { ...neighbourhood, cluster: layout.cluster };
+  const coveredBy = (await goesWhole(azure, layout, groupOwner)) ? layout.groupId : undefined;
+  const guard = groupGuard(azure, groupOwner, (message) => pass.event('Warning', 'DeletingForeignResources', message));
+  return (await azure.tearDown(clusterBlueprint(facts), { coveredBy, guard })).outcome;
+}

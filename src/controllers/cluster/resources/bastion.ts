@@ -1,0 +1,47 @@
+import { API_VERSIONS, resourceId, type Wanted } from '../../../azure/index.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { clusterTags, type ClusterFacts } from '../facts.ts';
+import { allSubnetsOf, NETWORK, subnetIdOf } from '../layout.ts';
+import { publicIp } from './public-ip.ts';
+
+export const bastionType: ServiceType = {
+  name: `${NETWORK}/bastionHosts`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'bastionhosts', condition: 'BastionHostReady' },
+  rules: { 'properties/dnsName': 'createOnly', 'properties/ipConfigurations': 'createOnly' },
+};
+
+/** The bastion host and its public IP. */
+export function bastion({ layout, failureDomains }: ClusterFacts): Wanted[] {
+  const { spec, groupId, cluster } = layout;
+  const host = spec.bastionSpec?.azureBastion;
+  if (!host) return [];
+  const name = host.name || `${cluster.name}-azure-bastion`;
+  const ip = publicIp(
+    layout,
+    { ...host.publicIP, name: host.publicIP?.name || `${name}-pip` },
+    { zones: failureDomains },
+  );
+  const subnetId = subnetIdOf(layout, allSubnetsOf(layout).at(-1)?.name ?? '');
+  const address = { subnet: { id: subnetId }, publicIPAddress: { id: ip.id }, privateIPAllocationMethod: 'Dynamic' };
+  const body = {
+    location: spec.location,
+    sku: { name: host.sku || 'Basic' },
+    tags: clusterTags(spec.additionalTags, { name, role: 'Bastion' }),
+    properties: {
+      enableTunneling: host.enableTunneling ?? false,
+      dnsName: `${name.toLowerCase()}-bastion`,
+      ipConfigurations: [{ name: `${name}-bastionIP`, properties: address }],
+    },
+  };
+  return [
+    ip,
+    {
+      type: bastionType,
+      id: resourceId(groupId, bastionType.name, name),
+      dependsOn: [ip.id, subnetId],
+      borrows: 'any',
+      body,
+    },
+  ];
+}

@@ -1,0 +1,146 @@
+import type { FrontendIP, PublicIPSpec } from '../../../api/index.ts';
+import { API_VERSIONS, childId, nameOf, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import { canonicalLocation } from '../../sizes/catalog.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { clusterTags, type ClusterFacts } from '../facts.ts';
+import { internalApiBalancerOf, nameHash, NETWORK, subnetIdOf, type Balancer, type ClusterLayout } from '../layout.ts';
+import { publicIp, publicIpId } from './public-ip.ts';
+
+const PROBE = 'HTTPSProbe';
+
+export const loadBalancerType: ServiceType = {
+  name: `${NETWORK}/loadBalancers`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'loadbalancers', condition: 'LoadBalancersReady' },
+  read: 'listed',
+  rules: { sku: 'createOnly', 'properties/frontendIPConfigurations/*/zones': 'immutable' },
+  keyed: {
+    'properties/frontendIPConfigurations': 'name',
+    'properties/backendAddressPools': 'name',
+    'properties/probes': 'name',
+    'properties/loadBalancingRules': 'name',
+    'properties/outboundRules': 'name',
+    'properties/outboundRules/*/properties/frontendIPConfigurations': 'id',
+  },
+};
+
+/** The one frontend that the API server is reached by. */
+export function apiFrontendOf({ spec }: Balancer): FrontendIP | undefined {
+  return spec.type === 'Internal' ? spec.frontendIPs?.[0] : spec.frontendIPs?.find(({ publicIP }) => publicIP?.name);
+}
+
+export function frontendIdOf({ id }: Balancer, { name }: FrontendIP): string {
+  return childId(id, 'frontendIPConfigurations', name);
+}
+
+/** The API server's public IP, with the DNS name that CAPZ would give it. */
+export function apiPublicIpOf({ layout, dnsSuffix }: ClusterFacts): PublicIPSpec | undefined {
+  const { apiBalancer, isPrivate, cluster, spec, subscriptionId, groupId } = layout;
+  const ip = apiBalancer && !isPrivate ? apiFrontendOf(apiBalancer)?.publicIP : undefined;
+  if (!ip || ip.dnsName) return ip;
+  const isLegacy = !spec.networkSpec?.apiServerLB?.name;
+  const label = isLegacy ? ip.name : `${cluster.name}-${nameHash(`${subscriptionId}/${nameOf(groupId)}/${ip.name}`)}`;
+  return { ...ip, dnsName: `${label}.${canonicalLocation(spec.location)}.${dnsSuffix}`.toLowerCase() };
+}
+
+function wireFrontend(
+  layout: ClusterLayout,
+  { spec }: Balancer,
+  { name, publicIP, privateIP }: FrontendIP,
+): JsonObject {
+  if (spec.type !== 'Internal')
+    return { name, properties: { publicIPAddress: { id: publicIpId(layout, publicIP?.name ?? '') } } };
+  return {
+    name,
+    zones: spec.availabilityZones?.length ? spec.availabilityZones : undefined,
+    properties: {
+      privateIPAllocationMethod: 'Static',
+      privateIPAddress: privateIP,
+      subnet: { id: subnetIdOf(layout, layout.controlPlaneSubnet?.name ?? '') },
+    },
+  };
+}
+
+function apiRules({ layout, apiServerPort }: ClusterFacts, balancer: Balancer, frontend: FrontendIP): JsonObject {
+  const ports = [
+    { name: 'LBRuleHTTPS', port: apiServerPort },
+    ...(layout.spec.networkSpec?.additionalAPIServerLBPorts ?? []),
+  ];
+  const probe = {
+    protocol: 'Https',
+    port: apiServerPort,
+    requestPath: '/readyz',
+    intervalInSeconds: 15,
+    probeThreshold: 1,
+  };
+  return {
+    probes: [{ name: PROBE, properties: probe }],
+    loadBalancingRules: ports.map(({ name, port }) => ({
+      name,
+      properties: {
+        protocol: 'Tcp',
+        frontendPort: port,
+        backendPort: port,
+        disableOutboundSnat: true,
+        enableFloatingIP: false,
+        loadDistribution: 'Default',
+        idleTimeoutInMinutes: balancer.spec.idleTimeoutInMinutes || 4,
+        frontendIPConfiguration: { id: frontendIdOf(balancer, frontend) },
+        backendAddressPool: { id: balancer.poolId },
+        probe: { id: childId(balancer.id, 'probes', PROBE) },
+      },
+    })),
+  };
+}
+
+function outboundRule(balancer: Balancer, frontends: readonly FrontendIP[]): JsonObject {
+  return {
+    name: 'OutboundNATAllProtocols',
+    properties: {
+      protocol: 'All',
+      idleTimeoutInMinutes: balancer.spec.idleTimeoutInMinutes || 4,
+      frontendIPConfigurations: frontends.map((frontend) => ({ id: frontendIdOf(balancer, frontend) })),
+      backendAddressPool: { id: balancer.poolId },
+    },
+  };
+}
+
+/** A load balancer and the public IPs of its frontends. */
+function withAddresses(facts: ClusterFacts, balancer: Balancer, role: string): Wanted[] {
+  const { layout, failureDomains } = facts;
+  const { spec, controlPlaneSubnet } = layout;
+  const isInternal = balancer.spec.type === 'Internal';
+  const apiFrontend = role.startsWith('apiserver') ? apiFrontendOf(balancer) : undefined;
+  const frontends = apiFrontend
+    ? [apiFrontend]
+    : (balancer.spec.frontendIPs ?? []).filter(({ publicIP }) => publicIP?.name);
+  const zones = balancer.spec.availabilityZones?.length ? balancer.spec.availabilityZones : failureDomains;
+  const ipSpecs = isInternal ? [] : apiFrontend ? [apiPublicIpOf(facts)] : frontends.map(({ publicIP }) => publicIP);
+  const ips = ipSpecs.flatMap((ip) => (ip ? publicIp(layout, ip, { zones, isExtended: true }) : []));
+  const subnetId = isInternal && controlPlaneSubnet ? subnetIdOf(layout, controlPlaneSubnet.name) : undefined;
+  const body = {
+    location: spec.location,
+    extendedLocation: spec.extendedLocation,
+    sku: { name: 'Standard' },
+    tags: clusterTags(spec.additionalTags, { role }),
+    properties: {
+      frontendIPConfigurations: frontends.map((frontend) => wireFrontend(layout, balancer, frontend)),
+      backendAddressPools: [{ name: nameOf(balancer.poolId) }],
+      outboundRules: ips.length > 0 ? [outboundRule(balancer, frontends)] : undefined,
+      ...(apiFrontend && apiRules(facts, balancer, apiFrontend)),
+    },
+  };
+  const dependsOn = [layout.groupId, subnetId, ...ips.map(({ id }) => id)];
+  return [...ips, { type: loadBalancerType, id: balancer.id, dependsOn, borrows: 'unclaimed', body }];
+}
+
+export function loadBalancers(facts: ClusterFacts): Wanted[] {
+  const { layout, gates } = facts;
+  const byRole = {
+    apiserver: layout.apiBalancer,
+    'apiserver-internal': gates.APIServerILB ? internalApiBalancerOf(layout) : undefined,
+    nodeOutbound: layout.nodeOutbound,
+    controlPlaneOutbound: layout.controlPlaneOutbound,
+  };
+  return Object.entries(byRole).flatMap(([role, balancer]) => (balancer ? withAddresses(facts, balancer, role) : []));
+}

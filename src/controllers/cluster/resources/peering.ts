@@ -1,0 +1,70 @@
+import type { VnetPeeringProperties } from '../../../api/index.ts';
+import {
+  API_VERSIONS,
+  childId,
+  isWithin,
+  nameOf,
+  parseResourceId,
+  sameId,
+  textAt,
+  type Target,
+  type Wanted,
+} from '../../../azure/index.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { ownsVnet, type ClusterFacts } from '../facts.ts';
+import { allSubnetsOf, NETWORK, peeredVnetIdsOf, subnetIdOf } from '../layout.ts';
+import { vnetType } from './vnet.ts';
+
+export const peeringType: ServiceType = {
+  name: `${NETWORK}/virtualNetworks/virtualNetworkPeerings`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'vnetpeerings', condition: 'VnetPeeringReady' },
+  tagged: false,
+  parent: vnetType,
+  read: 'inline',
+  rules: { 'properties/remoteVirtualNetwork': 'immutable' },
+  // Azure refuses a peering while either vnet is being written.
+  locks: (id, body) =>
+    [parseResourceId(id)?.parent, textAt(body, 'properties', 'remoteVirtualNetwork', 'id')].filter(
+      (vnet) => vnet !== undefined,
+    ),
+};
+
+function peeringId(fromId: string, toId: string): string {
+  return childId(fromId, 'virtualNetworkPeerings', `${nameOf(fromId)}-To-${nameOf(toId)}`);
+}
+
+/** A peering is ours if it joins the cluster's vnet under our name for it, and we made it or that vnet. */
+export function peeringClaim(facts: ClusterFacts, id: string): Pick<Target, 'proof' | 'keep'> {
+  const { vnetId } = facts.layout;
+  return {
+    keep: !ownsVnet(facts) && facts.isWantedElsewhere(id),
+    proof({ live, created }) {
+      const remoteId = textAt(live, 'properties', 'remoteVirtualNetwork', 'id') ?? '';
+      const isOurPair =
+        (isWithin(id, vnetId) || sameId(remoteId, vnetId)) &&
+        sameId(nameOf(id), `${parseResourceId(parseResourceId(id)?.parent ?? '')?.name}-To-${nameOf(remoteId)}`);
+      return isOurPair && (created || ownsVnet(facts));
+    },
+  };
+}
+
+/** Both directions of each peering. */
+export function peerings(facts: ClusterFacts): Wanted[] {
+  const { layout } = facts;
+  const { vnetId } = layout;
+  const peering = (fromId: string, toId: string, properties: VnetPeeringProperties | undefined): Wanted => ({
+    type: peeringType,
+    id: peeringId(fromId, toId),
+    // Subnets go first, since machines wait for them and the vnet takes one write at a time.
+    dependsOn: [vnetId, ...allSubnetsOf(layout).map(({ name }) => subnetIdOf(layout, name))],
+    borrows: 'any',
+    ...peeringClaim(facts, peeringId(fromId, toId)),
+    body: { properties: { ...properties, remoteVirtualNetwork: { id: toId } } },
+  });
+  const specs = layout.spec.networkSpec?.vnet?.peerings ?? [];
+  return peeredVnetIdsOf(layout).flatMap((remoteId, index) => [
+    peering(vnetId, remoteId, specs[index]?.forwardPeeringProperties),
+    peering(remoteId, vnetId, specs[index]?.reversePeeringProperties),
+  ]);
+}

@@ -1,0 +1,95 @@
+import { API_VERSIONS, childId, groupIdOf, nameOf, objectsAt, type Wanted } from '../../../azure/index.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { clusterTags, type ClusterFacts } from '../facts.ts';
+import { isIPv6, NETWORK, peeredVnetIdsOf, type ClusterLayout } from '../layout.ts';
+
+const RECORD_NAME = 'apiserver';
+
+export const dnsZoneType: ServiceType = {
+  name: `${NETWORK}/privateDnsZones`,
+  apiVersion: API_VERSIONS.privateDns,
+  service: { name: 'privatedns', condition: 'PrivateDNSZoneReady' },
+  guardsCreate: true,
+};
+
+export const dnsLinkType: ServiceType = {
+  name: `${dnsZoneType.name}/virtualNetworkLinks`,
+  apiVersion: API_VERSIONS.privateDns,
+  service: { name: 'privatedns', condition: 'PrivateDNSLinkReady' },
+  parent: dnsZoneType,
+  rules: { 'properties/virtualNetwork': 'immutable' },
+  guardsCreate: true,
+  tagsByPut: true,
+  locks: (id) => [id],
+};
+
+function recordType(kind: 'A' | 'AAAA'): ServiceType {
+  return {
+    name: `${dnsZoneType.name}/${kind}`,
+    apiVersion: API_VERSIONS.privateDns,
+    service: { name: 'privatedns', condition: 'PrivateDNSRecordReady' },
+    tagged: false,
+    parent: dnsZoneType,
+    guardsCreate: true,
+    locks: (id) => [id],
+  };
+}
+
+export const dnsRecordTypes: Readonly<Record<'A' | 'AAAA', ServiceType>> = {
+  A: recordType('A'),
+  AAAA: recordType('AAAA'),
+};
+
+export function privateHostOf({ dnsZoneName }: ClusterLayout): string {
+  return `${RECORD_NAME}.${dnsZoneName}`;
+}
+
+function apiRecord({ layout, isWantedElsewhere }: ClusterFacts, zoneId: string, address: string): Wanted {
+  const [kind, list, key] = isIPv6(address)
+    ? (['AAAA', 'aaaaRecords', 'ipv6Address'] as const)
+    : (['A', 'aRecords', 'ipv4Address'] as const);
+  const id = childId(zoneId, kind, RECORD_NAME);
+  const isOurEndpoint = layout.spec.controlPlaneEndpoint?.host === privateHostOf(layout);
+  return {
+    type: dnsRecordTypes[kind],
+    id,
+    dependsOn: [zoneId],
+    // CAPZ left no mark on a record in someone else's zone, but it is our endpoint and points at our address.
+    proof: ({ live, created, parentIsOurs }) =>
+      created ||
+      parentIsOurs ||
+      ('id' in live &&
+        isOurEndpoint &&
+        objectsAt(live, 'properties', list).some((entry) => entry[key] === address) &&
+        !isWantedElsewhere(id)),
+    body: { properties: { ttl: 300, [list]: [{ [key]: address }] } },
+  };
+}
+
+/** The zone of a private API server, a link for each vnet that must resolve it, and its record. */
+export function privateDns(facts: ClusterFacts): Wanted[] {
+  const { layout } = facts;
+  const { dnsZoneId: zoneId, apiBalancer, spec, vnetId } = layout;
+  const address = apiBalancer?.spec.frontendIPs?.[0]?.privateIP;
+  if (!zoneId || !address) return [];
+  const tags = clusterTags(spec.additionalTags, {});
+  const links = [vnetId, ...peeredVnetIdsOf(layout)].map((linkedId): Wanted => {
+    const id = childId(zoneId, 'virtualNetworkLinks', `${nameOf(linkedId)}-link`);
+    return {
+      type: dnsLinkType,
+      id,
+      dependsOn: [zoneId, linkedId],
+      borrows: 'any',
+      keep: facts.isWantedElsewhere(id),
+      body: { location: 'global', tags, properties: { registrationEnabled: false, virtualNetwork: { id: linkedId } } },
+    };
+  });
+  const zone: Wanted = {
+    type: dnsZoneType,
+    id: zoneId,
+    dependsOn: [groupIdOf(zoneId)],
+    borrows: 'any',
+    body: { location: 'global', tags },
+  };
+  return [zone, ...links, apiRecord(facts, zoneId, address)];
+}

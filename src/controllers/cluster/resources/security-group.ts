@@ -1,0 +1,115 @@
+import type { SecurityRule, SubnetSpec } from '../../../api/index.ts';
+import { API_VERSIONS, sameId, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import { lastAppliedJson } from '../../ownership/go-json.ts';
+import { mergeTags, type Tags } from '../../ownership/tags.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { clusterTags, type ClusterFacts } from '../facts.ts';
+import { NETWORK } from '../layout.ts';
+import { attachmentId, managedSubnetsOf } from './subnet.ts';
+
+export const LAST_APPLIED_RULES_ANNOTATION = 'sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules';
+
+export const securityGroupType: ServiceType = {
+  name: `${NETWORK}/networkSecurityGroups`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'securitygroups', condition: 'SecurityGroupsReady' },
+  read: 'listed',
+  keyed: { 'properties/securityRules': 'name' },
+  // A rule's singular and plural fields exclude each other, so merging two versions of one gives an invalid rule.
+  atomic: ['properties/securityRules/*'],
+};
+
+interface Group {
+  readonly name: string;
+  readonly rules: readonly SecurityRule[];
+  readonly tags: Tags;
+}
+
+/** Adds the control plane's default rule for a port, unless a rule of the user's has that port or that name. */
+function withDefault(
+  rules: readonly SecurityRule[],
+  rule: Pick<SecurityRule, 'name' | 'description' | 'destinationPorts'>,
+  preferred: number,
+): readonly SecurityRule[] {
+  if (rules.some(({ name, destinationPorts }) => destinationPorts === rule.destinationPorts || sameId(name, rule.name)))
+    return rules;
+  const taken = new Set(rules.filter(({ direction }) => direction !== 'Outbound').map(({ priority }) => priority));
+  let priority = preferred;
+  while (taken.has(priority)) priority += 1;
+  return [
+    ...rules,
+    { ...rule, priority, protocol: 'Tcp', direction: 'Inbound', source: '*', sourcePorts: '*', destination: '*' },
+  ];
+}
+
+/** Subnets that share a group share its rules. Of two rules with one name, the first counts. */
+function groupOf(facts: ClusterFacts, name: string, users: readonly SubnetSpec[]): Group {
+  const { layout, apiServerPort } = facts;
+  const listed = users.flatMap(({ securityGroup }) => securityGroup?.securityRules ?? []);
+  let rules: readonly SecurityRule[] = listed.filter(
+    (rule) => listed.find((other) => sameId(other.name, rule.name)) === rule,
+  );
+  if (layout.apiBalancer && users.some((subnet) => subnet === layout.controlPlaneSubnet)) {
+    rules = withDefault(rules, { name: 'allow_ssh', description: 'Allow SSH', destinationPorts: '22' }, 2200);
+    rules = withDefault(
+      rules,
+      { name: 'allow_apiserver', description: 'Allow K8s API Server', destinationPorts: String(apiServerPort) },
+      2201,
+    );
+  }
+  return {
+    name,
+    rules,
+    tags: mergeTags(layout.spec.additionalTags, ...users.map(({ securityGroup }) => securityGroup?.tags)),
+  };
+}
+
+function groupsOf(facts: ClusterFacts): Group[] {
+  const byName = Map.groupBy(managedSubnetsOf(facts), ({ securityGroup }) => securityGroup?.name.toLowerCase());
+  return [...byName.values()].flatMap((users) => {
+    const name = users[0]?.securityGroup?.name;
+    return name ? groupOf(facts, name, users) : [];
+  });
+}
+
+function wireRule(rule: SecurityRule): JsonObject {
+  return {
+    name: rule.name,
+    properties: {
+      description: rule.description ?? '',
+      protocol: rule.protocol,
+      direction: rule.direction || 'Inbound',
+      access: rule.action || 'Allow',
+      priority: rule.priority,
+      sourceAddressPrefix: rule.source || undefined,
+      sourceAddressPrefixes: rule.sources?.length ? rule.sources : undefined,
+      sourcePortRange: rule.sourcePorts,
+      destinationAddressPrefix: rule.destination,
+      destinationPortRange: rule.destinationPorts,
+    },
+  };
+}
+
+export function securityGroups(facts: ClusterFacts): Wanted[] {
+  const { spec, groupId, vnetGroupId } = facts.layout;
+  return groupsOf(facts).map(({ name, rules, tags }) => ({
+    type: securityGroupType,
+    id: attachmentId(facts, securityGroupType, name),
+    dependsOn: [groupId, vnetGroupId],
+    borrows: 'any',
+    body: {
+      location: spec.location,
+      tags: clusterTags(tags, { name }),
+      properties: { securityRules: rules.map(wireRule) },
+    },
+  }));
+}
+
+/** CAPZ's own note of the rules that it may remove. It is kept current, so that a cluster can go back to CAPZ. */
+export function lastAppliedRules(facts: ClusterFacts): string | undefined {
+  const withRules = groupsOf(facts).filter(({ rules }) => rules.length > 0);
+  const entries = withRules.map(
+    ({ name, rules }) => [name, Object.fromEntries(rules.map((rule) => [rule.name, rule.description ?? '']))] as const,
+  );
+  return entries.length > 0 ? lastAppliedJson(Object.fromEntries(entries)) : undefined;
+}

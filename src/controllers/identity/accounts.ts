@@ -1,0 +1,116 @@
+import { LRUCache } from 'lru-cache';
+import type { AzureClusterIdentity, ObjectReference } from '../../api/index.ts';
+import type { Arm, AzureClient, Identity } from '../../azure/index.ts';
+import {
+  failed,
+  keyOf,
+  OutcomeError,
+  Secret,
+  stalled,
+  type Client,
+  type KubeObject,
+  type ObjectRef,
+} from '../../runtime/index.ts';
+import type { ProviderSettings } from '../settings.ts';
+import type { Stores } from '../stores.ts';
+import { isNamespaceAllowed } from './allowed-namespaces.ts';
+import { signInOf } from './sign-in.ts';
+
+/** An object that names an identity and a subscription: an AzureCluster or an AzureManagedControlPlane. */
+export interface AccountHolder extends KubeObject {
+  spec: { identityRef?: ObjectReference; subscriptionID?: string; azureEnvironment?: string };
+}
+
+/** A cluster's access to Azure. */
+export interface Account {
+  readonly arm: Arm;
+  readonly subscriptionId: string;
+  /** Absent with the manager's ambient credentials. */
+  readonly identity: AzureClusterIdentity | undefined;
+  /** It holds the secret: never log or store it. */
+  readonly signIn: Identity;
+}
+
+interface Sources {
+  readonly azure: AzureClient;
+  readonly client: Client;
+  readonly stores: Pick<Stores, 'identities' | 'secrets' | 'namespaces'>;
+  readonly settings: Pick<ProviderSettings, 'allowAmbientCredentials' | 'credentialDirs'>;
+}
+
+export function identityRefOf({ metadata, spec }: AccountHolder): ObjectRef | undefined {
+  const name = spec?.identityRef?.name;
+  return name ? { namespace: spec.identityRef?.namespace || metadata.namespace, name } : undefined;
+}
+
+export function subscriptionOf({ spec }: AccountHolder): string | undefined {
+  return spec?.subscriptionID?.trim() || process.env.AZURE_SUBSCRIPTION_ID?.trim() || undefined;
+}
+
+/** The only way to credentials, so that `allowedNamespaces` is checked for every use of them. */
+export class Accounts {
+  readonly #sources: Sources;
+  /** Only identities' Secrets are held, by version, so a change takes effect as soon as the watch shows it. */
+  readonly #secrets: LRUCache<string, ReadonlyMap<string, Buffer>, ObjectRef>;
+
+  constructor(sources: Sources) {
+    this.#sources = sources;
+    this.#secrets = new LRUCache({
+      max: 2000,
+      ttl: 3_600_000,
+      fetchMethod: async (_key, _stale, { context }) => {
+        const secret = await sources.client.get(Secret, context);
+        const entries = Object.entries(secret?.data ?? {});
+        return secret && new Map(entries.map(([key, value]) => [key, Buffer.from(value, 'base64')]));
+      },
+    });
+  }
+
+  /** Throws an `OutcomeError` that says what is missing or denied. */
+  async resolve(holder: AccountHolder): Promise<Account> {
+    const { azure, settings } = this.#sources;
+    const identity = this.#identityOf(holder);
+    const subscriptionId = subscriptionOf(holder);
+    if (!subscriptionId) {
+      const message = `${holder.kind} ${holder.metadata.name} needs spec.subscriptionID`;
+      throw new OutcomeError(stalled('SubscriptionNotSet', message));
+    }
+    const signIn: Identity = identity
+      ? await signInOf(identity, {
+          readSecret: (ref) => this.#readSecret(ref),
+          credentialDirs: settings.credentialDirs,
+        })
+      : { type: 'ambient' };
+    return { arm: azure.arm(signIn, holder.spec.azureEnvironment || undefined), subscriptionId, identity, signIn };
+  }
+
+  #identityOf(holder: AccountHolder): AzureClusterIdentity | undefined {
+    const { stores, settings } = this.#sources;
+    const ref = identityRefOf(holder);
+    if (!ref) {
+      if (settings.allowAmbientCredentials) return undefined;
+      const message = `${holder.kind} ${holder.metadata.name} needs spec.identityRef, unless the manager runs with --allow-ambient-credentials`;
+      throw new OutcomeError(stalled('IdentityRefNotSet', message));
+    }
+    const identity = stores.identities.get(ref);
+    if (!identity?.spec) {
+      throw new OutcomeError(failed('IdentityNotFound', `AzureClusterIdentity ${keyOf(ref)} does not exist`));
+    }
+    const name = holder.metadata.namespace ?? '';
+    if (
+      !isNamespaceAllowed(identity.spec.allowedNamespaces, {
+        name,
+        labels: stores.namespaces.get({ name })?.metadata.labels,
+      })
+    ) {
+      const message = `AzureClusterIdentity ${keyOf(ref)} does not allow the namespace ${name}; see its spec.allowedNamespaces`;
+      throw new OutcomeError(failed('NamespaceNotAllowedByIdentity', message));
+    }
+    return identity;
+  }
+
+  async #readSecret(ref: ObjectRef): Promise<ReadonlyMap<string, Buffer> | undefined> {
+    const version = this.#sources.stores.secrets.get(ref)?.metadata.resourceVersion;
+    return version === undefined ? undefined : this.#secrets.fetch(`${keyOf(ref)}@${version}`, { context: ref });
+  }
+}

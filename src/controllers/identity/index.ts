@@ -1,0 +1,3 @@
+import type { Provider } from '../provider.ts';
+
+export function addIdentityControllers(_provider: Provider): void {}

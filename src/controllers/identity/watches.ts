@@ -1,0 +1,43 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { AzureClusterIdentity } from '../../api/index.ts';
+import {
+  keyOf,
+  mapped,
+  type Change,
+  type KubeObject,
+  type ObjectRef,
+  type Store,
+  type Watch,
+} from '../../runtime/index.ts';
+import type { Stores } from '../stores.ts';
+import { identityRefOf, type AccountHolder } from './accounts.ts';
+import { secretRefOf } from './sign-in.ts';
+
+function keysOf(ref: ObjectRef | undefined): string[] {
+  return ref ? [keyOf(ref)] : [];
+}
+
+export function specChanged({ previous, current }: Change<KubeObject>): boolean {
+  return previous?.metadata.generation !== current?.metadata.generation || !previous || !current;
+}
+
+/** Brings a pass over `targetsOf(holder)` whenever a holder's credentials, or its right to them, may have changed. */
+export function credentialWatches<Holder extends AccountHolder>(
+  stores: Stores,
+  holders: Store<Holder>,
+  targetsOf: (holder: Holder) => readonly ObjectRef[],
+): Watch[] {
+  const holdersOf = holders.index((holder) => keysOf(identityRefOf(holder)));
+  const identitiesOf = stores.identities.index((identity) => keysOf(secretRefOf(identity)));
+  const usersOf = (identity: AzureClusterIdentity): ObjectRef[] =>
+    holdersOf(keyOf(identity.metadata)).flatMap(targetsOf);
+  return [
+    mapped(stores.identities, usersOf, specChanged),
+    mapped(stores.secrets, (secret) => identitiesOf(keyOf(secret.metadata)).flatMap(usersOf)),
+    mapped(
+      stores.namespaces,
+      (namespace) => holders.list(namespace.metadata.name).flatMap(targetsOf),
+      ({ previous, current }) => !isDeepStrictEqual(previous?.metadata.labels, current?.metadata.labels),
+    ),
+  ];
+}

@@ -1,0 +1,23 @@
+import type { Manager } from '../runtime/index.ts';
+import { addAksControllers } from './aks/index.ts';
+import { addCloudConfigControllers } from './cloud-config/index.ts';
+import { addClusterController } from './cluster/reconciler.ts';
+import { addIdentityControllers } from './identity/index.ts';
+import { addMachineController } from './machine/reconciler.ts';
+import { addPoolControllers } from './pool/index.ts';
+import { createProvider } from './provider.ts';
+import type { ProviderSettings } from './settings.ts';
+
+export type { ProviderSettings } from './settings.ts';
+
+/** Registers the controllers that the feature gates allow. */
+export async function addControllers(manager: Manager, settings: ProviderSettings): Promise<void> {
+  const provider = await createProvider(manager, settings);
+  const { MachinePool, AKS } = settings.gates;
+  addClusterController(provider);
+  addMachineController(provider);
+  addIdentityControllers(provider);
+  addCloudConfigControllers(provider);
+  if (MachinePool) addPoolControllers(provider);
+  if (MachinePool && AKS) addAksControllers(provider);
+}

@@ -1,0 +1,137 @@
+import { DRIFT_POLICY_ANNOTATION, RECONCILE_AT_ANNOTATION, RECORD_ANNOTATION, type Cluster } from '../../api/index.ts';
+import {
+  AppliedRecord,
+  nameOf,
+  observe,
+  type ArmResource,
+  type Blueprint,
+  type CallOptions,
+  type Change,
+  type Engine,
+  type PlanOptions,
+  type Report,
+  type ResourceType,
+  type RunOptions,
+  type TeardownOptions,
+} from '../../azure/index.ts';
+import { keyOf, type KubeObject, type MergePatch, type Outcome, type Pass } from '../../runtime/index.ts';
+import type { Account } from '../identity/accounts.ts';
+import type { Progress } from '../status/conditions.ts';
+import { storedOperationsOf } from '../status/operations.ts';
+import { applyReport, type ReportOptions } from '../status/report.ts';
+
+/** Reads Azure for the facts that a blueprint needs. A failed read throws, so that no blueprint is built on a guess. */
+export interface Lookups {
+  readonly account: Pick<Account, 'arm' | 'subscriptionId'>;
+  readonly call: Pick<CallOptions, 'priority' | 'signal'>;
+  /** What the object's record says; it can be forged or lost. */
+  readonly record: AppliedRecord;
+  /** Without `fresh`, absence is only a hint. */
+  look(
+    type: ResourceType,
+    id: string,
+    options?: { fresh?: boolean; readAlone?: boolean },
+  ): Promise<ArmResource | undefined>;
+}
+
+export interface EngineResult {
+  readonly report: Report;
+  readonly outcome: Outcome;
+}
+
+interface Parts<T extends KubeObject> extends Pick<ReportOptions, 'conditions'> {
+  readonly engine: Engine;
+  readonly pass: Pass<T>;
+  readonly cluster: Cluster;
+  readonly account: Account;
+  readonly wake: () => void;
+}
+
+export function identityName({ identity }: Account): string {
+  return identity ? `AzureClusterIdentity ${keyOf(identity.metadata)}` : "the manager's ambient identity";
+}
+
+/** What an object and its Cluster tell the engine through their annotations. */
+export function planOptionsOf(object: KubeObject, cluster: Cluster): PlanOptions {
+  const { annotations } = object.metadata;
+  const driftPolicy = annotations?.[DRIFT_POLICY_ANNOTATION] ?? cluster.metadata.annotations?.[DRIFT_POLICY_ANNOTATION];
+  return {
+    subject: `${object.kind}/${keyOf(object.metadata)}`,
+    record: annotations?.[RECORD_ANNOTATION],
+    driftPolicy: driftPolicy === 'report' ? 'report' : 'repair',
+    refresh: annotations?.[RECONCILE_AT_ANNOTATION],
+  };
+}
+
+/** The engine for one pass over one object: it keeps the record in an annotation and the report in the status. */
+export class EnginePass<T extends KubeObject & { status?: Progress }> implements Lookups {
+  readonly account: Account;
+  readonly call: Pick<CallOptions, 'priority' | 'signal'>;
+  readonly record: AppliedRecord;
+  /** Brings another pass at once. */
+  readonly wake: () => void;
+  readonly #parts: Parts<T>;
+  readonly #isRefresh: boolean;
+
+  constructor(parts: Parts<T>) {
+    const { pass, cluster } = parts;
+    const { subject, record, refresh } = planOptionsOf(pass.object, cluster);
+    this.#parts = parts;
+    this.account = parts.account;
+    this.wake = parts.wake;
+    this.call = { priority: pass.isResync ? 'background' : 'interactive', signal: pass.signal };
+    this.record = new AppliedRecord(subject, record);
+    this.#isRefresh = this.record.isNewRefresh(refresh);
+  }
+
+  look: Lookups['look'] = (type, id, options) =>
+    observe(this.account.arm, { type, id }, { ...this.call, ...options, fresh: options?.fresh || this.#isRefresh });
+
+  async apply(blueprint: Blueprint): Promise<EngineResult> {
+    return this.#reported(await this.#parts.engine.apply(blueprint, this.#runOptions()), false);
+  }
+
+  async tearDown(blueprint: Blueprint, options?: Pick<TeardownOptions, 'coveredBy' | 'guard'>): Promise<EngineResult> {
+    return this.#reported(await this.#parts.engine.tearDown(blueprint, { ...this.#runOptions(), ...options }), true);
+  }
+
+  #runOptions(): RunOptions {
+    const { pass, cluster, wake } = this.#parts;
+    const status: Progress = pass.status;
+    return {
+      ...planOptionsOf(pass.object, cluster),
+      ...this.call,
+      arm: this.account.arm,
+      wake,
+      operations: storedOperationsOf(status.longRunningOperationStates),
+      saveRecord: (record) =>
+        pass.update({ metadata: { annotations: { [RECORD_ANNOTATION]: record } } } as unknown as MergePatch<T>),
+      onChange: (change) => announce(pass, change),
+    };
+  }
+
+  #reported(report: Report, isTeardown: boolean): EngineResult {
+    const { pass, conditions } = this.#parts;
+    return {
+      report,
+      outcome: applyReport(pass.status, report, { identity: identityName(this.account), isTeardown, conditions }),
+    };
+  }
+}
+
+function announce<T extends KubeObject>(pass: Pass<T>, { action, id, fields, cause }: Change): void {
+  pass.log.info({ action, resource: id, fields, cause }, 'Writing to Azure');
+  if (cause === 'drift') {
+    const what =
+      action === 'create'
+        ? 'was deleted in Azure, and is being made again'
+        : `was changed in Azure; restoring ${fields.join(', ')}`;
+    pass.event('Warning', 'DriftRepaired', `${nameOf(id)} ${what}`);
+  } else if (action === 'update') {
+    pass.event(
+      'Normal',
+      'Updating',
+      `Updating ${nameOf(id)}: ${cause === 'failure' ? 'it is in the Failed state' : fields.join(', ')}`,
+    );
+  }
+}

@@ -1,0 +1,57 @@
+import { isWithin, type Blueprint, type Json } from '../../azure/index.ts';
+import { vmIdOf, ownsVm, type MachineFacts } from './facts.ts';
+import { availabilitySet, availabilitySetType } from './resources/availability-set.ts';
+import { disks } from './resources/disk.ts';
+import { extensions, extensionType } from './resources/extension.ts';
+import { natRule } from './resources/nat-rule.ts';
+import { networkInterfaces } from './resources/network-interface.ts';
+import { roleAssignment } from './resources/role-assignment.ts';
+import { virtualMachine } from './resources/virtual-machine.ts';
+import { publicIp } from '../cluster/resources/public-ip.ts';
+import { roleOf, vmNameOf } from './names.ts';
+
+/** What users control of a machine's resources, in its own spec and its cluster's. */
+function usersPart({ azureMachine, layout }: MachineFacts): Json {
+  const { additionalTags } = layout.spec;
+  return {
+    ...azureMachine.spec,
+    providerID: undefined,
+    cluster: { additionalTags, nodeOutbound: layout.nodeOutbound?.poolId },
+  };
+}
+
+/** All that an AzureMachine wants in Azure. */
+export function machineBlueprint(facts: MachineFacts): Blueprint {
+  const { azureMachine, layout, liveVm } = facts;
+  const vmId = vmIdOf(facts);
+  const rule = natRule(facts);
+  const set = availabilitySet(facts);
+  const parts = [rule, ...networkInterfaces(facts, rule?.id), set, ...disks(facts)].filter(
+    (part) => part !== undefined,
+  );
+  const vm = virtualMachine(facts, { dependsOn: parts.map(({ id }) => id), availabilitySetId: set?.id });
+  const role = roleAssignment(azureMachine.spec, {
+    id: vmId,
+    live: ownsVm(facts) ? liveVm : undefined,
+    subscriptionId: layout.subscriptionId,
+  });
+  return {
+    owner: facts.owner,
+    spec: usersPart(facts),
+    resources: [...parts, vm, ...(role ? [role] : []), ...extensions(facts)],
+    removableTypes: [extensionType, availabilitySetType],
+    leftover(id, type) {
+      if (type === extensionType) return isWithin(id, vmId) ? {} : undefined;
+      return isWithin(id, layout.groupId) ? { owner: facts.clusterOwner } : undefined;
+    },
+  };
+}
+
+/** The blueprint to tear down: also the address that CAPZ made for a control plane machine and never attached. */
+export function machineRemains(facts: MachineFacts): Blueprint {
+  const { azureMachine, machine, layout } = facts;
+  const blueprint = machineBlueprint(facts);
+  if (!azureMachine.spec.allocatePublicIP || roleOf(machine) === 'node') return blueprint;
+  const unused = publicIp(layout, { name: `pip-${vmNameOf(azureMachine)}` }, { zones: [] });
+  return { ...blueprint, resources: [...blueprint.resources, unused] };
+}

@@ -1,0 +1,146 @@
+// Gathers what a pass over an AzureMachine needs from Kubernetes and Azure.
+import {
+  AzureCluster,
+  isInfrastructureProvisioned,
+  referencedName,
+  type AzureMachine,
+  type Cluster,
+  type Machine,
+} from '../../api/index.ts';
+import { provisioningOf, sameId, type Owner } from '../../azure/index.ts';
+import { failed, keyOf, OutcomeError, ownerOf, waiting, type Pass } from '../../runtime/index.ts';
+import { layoutOf, type ClusterLayout } from '../cluster/layout.ts';
+import { storedLayoutOf, type Neighbourhood } from '../cluster/neighbours.ts';
+import { vnetType } from '../cluster/resources/vnet.ts';
+import type { Visit } from '../lifecycle/cluster-bound.ts';
+import type { EnginePass } from '../lifecycle/engine-pass.ts';
+import { clusterOwner, isOlder } from '../ownership/owner.ts';
+import type { Provider } from '../provider.ts';
+import { markCondition } from '../status/conditions.ts';
+import { clusterNameOf } from '../stores.ts';
+import { vmIdOf, type MachineFacts } from './facts.ts';
+import { vmNameOf } from './names.ts';
+import { interfaceIdsOf, networkInterfaceType } from './resources/network-interface.ts';
+import { virtualMachineType } from './resources/virtual-machine.ts';
+
+export interface MachineContext {
+  readonly provider: Provider;
+  readonly pass: Pass<AzureMachine>;
+  readonly azure: EnginePass<AzureMachine>;
+  readonly cluster: Cluster;
+  readonly azureCluster: AzureCluster;
+  readonly machine: Machine;
+  readonly layout: ClusterLayout;
+  readonly neighbourhood: Neighbourhood;
+  readonly owner: Owner;
+}
+
+/** The AzureMachines whose VM has a name, in lower case. */
+export type Namesakes = (vmName: string) => readonly AzureMachine[];
+
+/** Ends the pass, with the reason in `VMRunning` too. */
+export function waitFor(pass: Pass<AzureMachine>, reason: string, message: string): OutcomeError {
+  markCondition(pass.status, 'VMRunning', { reason, severity: 'Info', message });
+  return new OutcomeError(waiting(reason, message));
+}
+
+export function azureClusterOf({ stores }: Provider, cluster: Cluster | undefined): AzureCluster | undefined {
+  const name = referencedName(cluster?.spec?.infrastructureRef, AzureCluster);
+  return name ? stores.allAzureClusters.get({ namespace: cluster?.metadata.namespace, name }) : undefined;
+}
+
+function missingOwner({ metadata }: AzureMachine, what: string): OutcomeError {
+  if (!metadata.deletionTimestamp) return new OutcomeError(waiting('WaitingForOwner', `waiting for its ${what}`));
+  const message = `its ${what} is gone, so nothing is deleted in Azure. Restore it, or remove the finalizer to leave the resources behind`;
+  return new OutcomeError(failed('OwnerMissing', message));
+}
+
+/** An older machine whose VM has the same ID, and which CAPZ's tag therefore cannot tell from this one. */
+function olderNamesake(
+  { provider, pass }: Visit<AzureMachine>,
+  layout: ClusterLayout,
+  namesakes: Namesakes,
+): string | undefined {
+  const older = namesakes(vmNameOf(pass.object).toLowerCase()).find((other) => {
+    const { namespace } = other.metadata;
+    if (!isOlder(other, pass.object) || clusterNameOf(other) !== layout.cluster.name) return false;
+    const azureCluster = azureClusterOf(
+      provider,
+      provider.stores.clusters.get({ namespace, name: layout.cluster.name }),
+    );
+    return sameId(azureCluster && storedLayoutOf(azureCluster)?.groupId, layout.groupId);
+  });
+  return older && `AzureMachine ${keyOf(older.metadata)}`;
+}
+
+export async function openMachine(visit: Visit<AzureMachine>, namesakes: Namesakes): Promise<MachineContext> {
+  const { provider, pass, cluster } = visit;
+  const { namespace, name, deletionTimestamp } = pass.object.metadata;
+  const machineName = ownerOf(pass.object, provider.core.Machine)?.name;
+  const machine = machineName ? provider.stores.machines.get({ namespace, name: machineName }) : undefined;
+  if (!machine) throw missingOwner(pass.object, 'Machine');
+  const azureCluster = azureClusterOf(provider, cluster);
+  if (!deletionTimestamp && !(azureCluster && isInfrastructureProvisioned(cluster))) {
+    throw waitFor(pass, 'WaitingForClusterInfrastructure', "waiting for the cluster's network");
+  }
+  if (!azureCluster) throw missingOwner(pass.object, 'AzureCluster');
+
+  const azure = visit.engineFor(await provider.accounts.resolve(azureCluster));
+  const layout = layoutOf(azureCluster, cluster.metadata.name, azure.account.subscriptionId);
+  const claimant = olderNamesake(visit, layout, namesakes);
+  const owner = clusterOwner(layout.cluster, { member: name, olderClaimant: () => claimant });
+  return {
+    provider,
+    pass,
+    azure,
+    cluster,
+    azureCluster,
+    machine,
+    layout,
+    owner,
+    neighbourhood: provider.neighbours.of(azureCluster, layout),
+  };
+}
+
+/** The facts as Azure has them, before anything is loaded for a creation. The VM is read first: all else follows it. */
+export async function observeMachine(context: MachineContext): Promise<MachineFacts> {
+  const { provider, pass, azure, azureCluster, machine, layout, owner } = context;
+  const azureMachine = pass.object;
+  const { providerID, spotVMOptions } = azureMachine.spec;
+  const isDeleting = azureMachine.metadata.deletionTimestamp !== undefined;
+  const vmId = vmIdOf({ azureMachine, layout });
+  const wasStopped = pass.status.conditions?.some(({ reason }) => reason === 'VMStopped');
+
+  let liveVm = await azure.look(virtualMachineType, vmId, {
+    fresh: isDeleting,
+    readAlone: wasStopped || spotVMOptions !== undefined,
+  });
+  if (!liveVm && providerID && !isDeleting) liveVm = await azure.look(virtualMachineType, vmId, { fresh: true });
+  const [liveNic, liveVnet] = isDeleting
+    ? []
+    : await Promise.all([
+        azure.look(networkInterfaceType, interfaceIdsOf({ azureMachine, layout })[0] ?? ''),
+        azure.look(vnetType, layout.vnetId),
+      ]);
+
+  const provisioning = liveVm && provisioningOf(liveVm);
+  const verdict = provider.engine.lastError(vmId)?.verdict;
+  const hasFailed =
+    provisioning === 'failed' || (provisioning !== 'succeeded' && (verdict === 'slow' || verdict === 'terminal'));
+  return {
+    azureMachine,
+    machine,
+    layout,
+    owner,
+    clusterOwner: context.neighbourhood.owner,
+    gates: provider.settings.gates,
+    cloudName: azure.account.arm.cloud.name,
+    zones: Object.keys(azureCluster.status?.failureDomains ?? {}).toSorted(),
+    liveVm,
+    liveNic,
+    liveVnet,
+    isStillborn: !providerID && hasFailed,
+    size: undefined,
+    creation: undefined,
+  };
+}

@@ -1,0 +1,65 @@
+import {
+  API_VERSIONS,
+  ArmError,
+  childId,
+  objectsAt,
+  valueAt,
+  type ArmResource,
+  type Wanted,
+} from '../../../azure/index.ts';
+import { apiFrontendOf, frontendIdOf, loadBalancerType } from '../../cluster/resources/load-balancer.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { ownsVm, vmIdOf, type MachineFacts } from '../facts.ts';
+import { roleOf, vmNameOf } from '../names.ts';
+
+const SSH_PORT = 22;
+const FRONTEND_PORTS = [SSH_PORT, ...Array.from({ length: 19 }, (_, index) => 2201 + index)];
+
+export const natRuleType: ServiceType = {
+  name: `${loadBalancerType.name}/inboundNatRules`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'inboundnatrules', condition: 'InboundNATRulesReady' },
+  tagged: false,
+  parent: loadBalancerType,
+  read: 'inline',
+  rules: { properties: 'createOnly' },
+};
+
+/** The engine reads the load balancer under its lock, so two machines never take one port. */
+function freePort(balancer: ArmResource | undefined): number {
+  const rules = ['inboundNatRules', 'loadBalancingRules'].flatMap((list) => objectsAt(balancer, 'properties', list));
+  const taken = new Set(rules.map((rule) => valueAt(rule, 'properties', 'frontendPort')));
+  const port = FRONTEND_PORTS.find((candidate) => !taken.has(candidate));
+  if (port) return port;
+  throw new ArmError({
+    verdict: 'slow',
+    code: 'NoFreePort',
+    detail: 'the ports 22 and 2201 to 2219 of the load balancer are all taken',
+  });
+}
+
+/** SSH to a control plane machine through the API server's load balancer. */
+export function natRule(facts: MachineFacts): Wanted | undefined {
+  const { azureMachine, machine, layout, liveVm, owner } = facts;
+  const balancer = layout.apiBalancer;
+  const frontend = balancer && apiFrontendOf(balancer);
+  if (!balancer || !frontend || roleOf(machine) !== 'control-plane') return undefined;
+  const isNameOurs = liveVm ? ownsVm(facts) : owner.judge(vmIdOf(facts), undefined).state !== 'rival';
+  return {
+    type: natRuleType,
+    id: childId(balancer.id, 'inboundNatRules', vmNameOf(azureMachine)),
+    owner: facts.clusterOwner,
+    proof: ({ live, created, parentIsOurs }) =>
+      isNameOurs && (created || (parentIsOurs && valueAt(live, 'properties', 'backendPort') === SSH_PORT)),
+    body: ({ parent, live }) => ({
+      properties: {
+        protocol: 'Tcp',
+        frontendPort: live ? undefined : freePort(parent),
+        backendPort: SSH_PORT,
+        enableFloatingIP: false,
+        idleTimeoutInMinutes: 4,
+        frontendIPConfiguration: { id: frontendIdOf(balancer, frontend) },
+      },
+    }),
+  };
+}

@@ -1,0 +1,167 @@
+import type { AzureMachine, NetworkInterface } from '../../../api/index.ts';
+import {
+  API_VERSIONS,
+  nameOf,
+  objectsAt,
+  resourceId,
+  sameId,
+  textAt,
+  type JsonObject,
+  type Wanted,
+} from '../../../azure/index.ts';
+import { OutcomeError, stalled } from '../../../runtime/index.ts';
+import { liveSubnetOf } from '../../cluster/facts.ts';
+import { internalApiBalancerOf, isIPv6, NETWORK, subnetIdOf, type ClusterLayout } from '../../cluster/layout.ts';
+import { publicIp } from '../../cluster/resources/public-ip.ts';
+import { prefixesOf } from '../../cluster/resources/subnet.ts';
+import { hasCapability } from '../../sizes/size.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { partTags, type MachineFacts } from '../facts.ts';
+import { roleOf, vmNameOf } from '../names.ts';
+
+const PRIMARY = 'properties/ipConfigurations/*/properties';
+
+export const networkInterfaceType: ServiceType = {
+  name: `${NETWORK}/networkInterfaces`,
+  apiVersion: API_VERSIONS.network,
+  service: { name: 'interfaces', condition: 'NetworkInterfacesReady' },
+  read: 'listed',
+  rules: {
+    properties: 'createOnly',
+    'properties/dnsSettings': 'updatable',
+    [`${PRIMARY}/loadBalancerBackendAddressPools`]: 'updatable',
+    [`${PRIMARY}/loadBalancerInboundNatRules`]: 'updatable',
+  },
+  keyed: {
+    'properties/ipConfigurations': 'name',
+    [`${PRIMARY}/loadBalancerBackendAddressPools`]: 'id',
+    [`${PRIMARY}/loadBalancerInboundNatRules`]: 'id',
+  },
+};
+
+/** The spec's interfaces, or the one that its older fields describe. */
+export function interfacesOf(
+  spec: Pick<AzureMachine['spec'], 'networkInterfaces' | 'subnetName' | 'acceleratedNetworking'>,
+): NetworkInterface[] {
+  const { networkInterfaces, subnetName, acceleratedNetworking } = spec;
+  return networkInterfaces?.length ? networkInterfaces : [{ subnetName, acceleratedNetworking }];
+}
+
+export function interfaceIdsOf({ azureMachine, layout }: Pick<MachineFacts, 'azureMachine' | 'layout'>): string[] {
+  const interfaces = interfacesOf(azureMachine.spec);
+  const name = (index: number): string => `${vmNameOf(azureMachine)}-nic${interfaces.length > 1 ? `-${index}` : ''}`;
+  return interfaces.map((_, index) => resourceId(layout.groupId, networkInterfaceType.name, name(index)));
+}
+
+/** The only subnet of a role, or else the one that serves both. Ends the pass where there is no such one. */
+export function defaultSubnetName({ subnets }: Pick<ClusterLayout, 'subnets'>, role: 'control-plane' | 'node'): string {
+  const ofRole = subnets.filter((subnet) => subnet.role === role);
+  const [only, another] = ofRole.length > 0 ? ofRole : subnets.filter((subnet) => subnet.role === 'cluster');
+  if (only && !another) return only.name;
+  const message = `the cluster has ${only ? 'several subnets' : 'no subnet'} with the role ${role}, so networkInterfaces[].subnetName must name one`;
+  throw new OutcomeError(stalled('InvalidConfiguration', message));
+}
+
+function livePrimaryOf({ liveNic }: MachineFacts): JsonObject | undefined {
+  return objectsAt(liveNic, 'properties', 'ipConfigurations')[0];
+}
+
+/** A machine stays in the subnet that it got, however many the cluster has by now. Empty where it will never need one. */
+function subnetNameOf(facts: MachineFacts, { subnetName }: NetworkInterface): string {
+  const liveId = textAt(livePrimaryOf(facts), 'properties', 'subnet', 'id');
+  return (
+    subnetName ||
+    (liveId && nameOf(liveId)) ||
+    (facts.creation ? defaultSubnetName(facts.layout, roleOf(facts.machine)) : '')
+  );
+}
+
+/** Whether a node reaches the internet by a NAT gateway. One in the outbound pool stays until the gateway is in place. */
+function usesGateway(facts: MachineFacts, subnetName: string): boolean {
+  const { layout, liveVnet } = facts;
+  if (!layout.subnets.find(({ name }) => sameId(name, subnetName))?.natGateway?.name) return false;
+  const pools = objectsAt(livePrimaryOf(facts), 'properties', 'loadBalancerBackendAddressPools');
+  const isInPool = pools.some((pool) => sameId(textAt(pool, 'id'), layout.nodeOutbound?.poolId));
+  return !isInPool || textAt(liveSubnetOf(liveVnet, subnetName), 'properties', 'natGateway', 'id') !== undefined;
+}
+
+function poolIdsOf(facts: MachineFacts, hasOwnEgress: boolean): string[] {
+  const { layout, machine, gates, isStillborn } = facts;
+  const internal = gates.APIServerILB ? internalApiBalancerOf(layout) : undefined;
+  // The API server's pool must not hold an address with no working VM behind it.
+  const api = isStillborn ? [] : [layout.apiBalancer, internal];
+  const balancers =
+    roleOf(machine) === 'control-plane'
+      ? [layout.controlPlaneOutbound, ...api]
+      : hasOwnEgress
+        ? []
+        : [layout.nodeOutbound];
+  return balancers.flatMap((balancer) => balancer?.poolId ?? []);
+}
+
+function ipConfigurationsOf(
+  facts: MachineFacts,
+  id: string,
+  nic: NetworkInterface,
+  attachments: JsonObject,
+): JsonObject[] {
+  const { layout, liveVnet } = facts;
+  const subnetName = subnetNameOf(facts, nic);
+  const subnet = subnetName ? { id: subnetIdOf(layout, subnetName) } : undefined;
+  const live = liveSubnetOf(liveVnet, subnetName);
+  const prefixes = live ? prefixesOf(live) : (layout.subnets.find(({ name }) => name === subnetName)?.cidrBlocks ?? []);
+  const address = { subnet, primary: false, privateIPAllocationMethod: 'Dynamic' };
+  const extras = Array.from(
+    { length: Math.min((nic.privateIPConfigs || 1) - 1, 255) },
+    (_, index) => `${nameOf(id)}-${index + 1}`,
+  );
+  return [
+    { name: 'pipConfig', properties: { ...address, primary: true, ...attachments } },
+    ...extras.map((name) => ({ name, properties: address })),
+    ...(prefixes.some(isIPv6)
+      ? [{ name: 'ipConfigv6', properties: { ...address, privateIPAddressVersion: 'IPv6' } }]
+      : []),
+  ];
+}
+
+/** A machine's NICs, after the public IP of a node that asks for one. Pools that others add to a NIC stay. */
+export function networkInterfaces(facts: MachineFacts, natRuleId: string | undefined): Wanted[] {
+  const { azureMachine, machine, layout, creation, zones, isStillborn } = facts;
+  const { spec } = azureMachine;
+  const interfaces = interfacesOf(spec);
+  const wantsIp = spec.allocatePublicIP && roleOf(machine) === 'node';
+  const ip = wantsIp
+    ? publicIp(layout, { name: `pip-${vmNameOf(azureMachine)}` }, { zones, isExtended: true })
+    : undefined;
+  const hasGateway = usesGateway(facts, subnetNameOf(facts, interfaces[0] ?? {}));
+  const poolIds = poolIdsOf(facts, ip !== undefined || hasGateway);
+  const attachments = {
+    publicIPAddress: ip && { id: ip.id },
+    loadBalancerBackendAddressPools: poolIds.length > 0 ? poolIds.map((id) => ({ id })) : undefined,
+    loadBalancerInboundNatRules: natRuleId && !layout.isPrivate ? [{ id: natRuleId }] : undefined,
+  };
+  const nics = interfaceIdsOf(facts).map((id, index): Wanted => {
+    const nic = interfaces[index] ?? {};
+    const isFirst = index === 0;
+    return {
+      type: networkInterfaceType,
+      id,
+      dependsOn: isFirst ? [ip?.id, natRuleId] : [],
+      mayCreate: creation !== undefined,
+      inputs: isFirst && (isStillborn || hasGateway) ? { isStillborn, hasGateway } : undefined,
+      body: {
+        location: layout.spec.location,
+        extendedLocation: layout.spec.extendedLocation,
+        tags: partTags(facts, { name: nameOf(id) }),
+        properties: {
+          enableAcceleratedNetworking:
+            nic.acceleratedNetworking ?? (creation && hasCapability(creation.size, 'AcceleratedNetworkingEnabled')),
+          enableIPForwarding: spec.enableIPForwarding ?? false,
+          dnsSettings: isFirst && spec.dnsServers?.length ? { dnsServers: spec.dnsServers } : undefined,
+          ipConfigurations: ipConfigurationsOf(facts, id, nic, isFirst ? attachments : {}),
+        },
+      },
+    };
+  });
+  return ip ? [{ ...ip, mayCreate: creation !== undefined }, ...nics] : nics;
+}

@@ -1,0 +1,115 @@
+import { API_VERSIONS, isJsonObject, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import { mergeTags, ROLE_TAG } from '../../ownership/tags.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { machineTags, vmIdOf, zoneOf, type Creation, type MachineFacts } from '../facts.ts';
+import { defaultImage, wireImage } from '../image.ts';
+import { isWindows, roleOf, vmNameOf } from '../names.ts';
+import {
+  additionalCapabilitiesOf,
+  dataDisksOf,
+  diagnosticsProfileOf,
+  identityOf,
+  osAccessOf,
+  osDiskOf,
+  securityProfileOf,
+  spotOf,
+} from '../profiles.ts';
+import { osDiskName } from './disk.ts';
+import { interfaceIdsOf } from './network-interface.ts';
+
+export const virtualMachineType: ServiceType = {
+  name: 'Microsoft.Compute/virtualMachines',
+  apiVersion: API_VERSIONS.compute,
+  service: { name: 'virtualmachine', condition: 'VMRunning' },
+  read: 'listed',
+  readQuery: { $expand: 'instanceView' },
+  // A machine is replaced, not changed: only its tags follow the spec.
+  rules: {
+    properties: 'createOnly',
+    identity: 'createOnly',
+    plan: 'createOnly',
+    zones: 'immutable',
+    'properties/hardwareProfile': 'immutable',
+    'properties/additionalCapabilities': 'immutable',
+  },
+  toWire: ({ resources: _extensions, properties, ...body }) => ({
+    ...body,
+    properties: isJsonObject(properties) ? { ...properties, instanceView: undefined } : properties,
+  }),
+  deleteQuery: { forceDeletion: 'true' },
+  deletePreempts: true,
+};
+
+function creationParts(
+  facts: MachineFacts,
+  creation: Creation,
+  availabilitySetId: string | undefined,
+): { top: JsonObject; properties: JsonObject } {
+  const { azureMachine, layout } = facts;
+  const { spec, metadata } = azureMachine;
+  const name = vmNameOf(azureMachine);
+  const choice = { version: creation.version, isWindows: isWindows(spec.osDisk), annotations: metadata.annotations };
+  const { imageReference, plan } = wireImage(spec.image ?? defaultImage(choice));
+  const spot = spotOf(spec);
+  const reservationId = spec.capacityReservationGroupID;
+  return {
+    top: { extendedLocation: layout.spec.extendedLocation, plan, identity: identityOf(spec) },
+    properties: {
+      ...(spot && {
+        ...spot,
+        evictionPolicy: spot.evictionPolicy ?? (spec.osDisk.diffDiskSettings ? 'Delete' : 'Deallocate'),
+      }),
+      networkProfile: {
+        networkInterfaces: interfaceIdsOf(facts).map((id, index) => ({ id, properties: { primary: index === 0 } })),
+      },
+      osProfile: {
+        computerName: name,
+        allowExtensionOperations: !spec.disableExtensionOperations,
+        ...osAccessOf(spec, creation),
+      },
+      storageProfile: {
+        imageReference,
+        osDisk: osDiskOf(spec.osDisk, osDiskName(name)),
+        dataDisks: dataDisksOf(spec.dataDisks, name),
+      },
+      securityProfile: securityProfileOf(spec),
+      diagnosticsProfile: diagnosticsProfileOf(spec),
+      availabilitySet: availabilitySetId ? { id: availabilitySetId } : undefined,
+      capacityReservation: reservationId
+        ? { capacityReservationGroup: { id: reservationId.replace(/^azure:\/\//, '') } }
+        : undefined,
+    },
+  };
+}
+
+export function virtualMachine(
+  facts: MachineFacts,
+  parts: { dependsOn: readonly string[]; availabilitySetId: string | undefined },
+): Wanted {
+  const { azureMachine, machine, layout, creation } = facts;
+  const { spec } = azureMachine;
+  const zone = zoneOf(facts);
+  const { top, properties } = creation
+    ? creationParts(facts, creation, parts.availabilitySetId)
+    : { top: {}, properties: {} };
+  return {
+    type: virtualMachineType,
+    id: vmIdOf(facts),
+    dependsOn: parts.dependsOn,
+    mayCreate: creation !== undefined,
+    retryFailed: !spec.providerID,
+    // Only a VM's own read shows its power state, and an evicted spot VM can stay in the list as Succeeded.
+    readAlone: spec.spotVMOptions !== undefined,
+    body: {
+      ...top,
+      location: layout.spec.location,
+      zones: zone ? [zone] : undefined,
+      tags: mergeTags({ Name: vmNameOf(azureMachine), [ROLE_TAG]: roleOf(machine) }, machineTags(facts)),
+      properties: {
+        ...properties,
+        hardwareProfile: { vmSize: spec.vmSize },
+        additionalCapabilities: additionalCapabilitiesOf(spec),
+      },
+    },
+  };
+}

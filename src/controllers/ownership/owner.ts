@@ -1,0 +1,59 @@
+import { isJsonObject, tagOf, type JsonObject, type Owner, type Ownership } from '../../azure/index.ts';
+import type { KubeObject } from '../../runtime/index.ts';
+import { OWNED_TAG_PREFIX, OWNER_TAG } from './tags.ts';
+
+export interface ClusterName {
+  readonly namespace: string;
+  /** Of the Cluster, which is what the tags hold. */
+  readonly name: string;
+}
+
+export interface OwnerOptions {
+  /** The name of the machine or pool that owns the resources, where it is not the whole cluster. */
+  readonly member?: string | undefined;
+  /** Names an older object that wants the same ID and whose resources CAPZ's tag cannot tell from ours. */
+  readonly olderClaimant?: ((id: string) => string | undefined) | undefined;
+}
+
+/** The clusters that CAPZ's tags say own a resource. */
+function owningClusters(live: JsonObject | undefined): string[] {
+  return Object.entries(isJsonObject(live?.tags) ? live.tags : {})
+    .filter(([name, value]) => name.toLowerCase().startsWith(OWNED_TAG_PREFIX) && value === 'owned')
+    .map(([name]) => name.slice(OWNED_TAG_PREFIX.length).toLowerCase());
+}
+
+/**
+ * CAPZ's tag decides whether a resource may be touched at all, so taking it off releases the resource. It holds only
+ * the cluster's name; among namesakes our own tag decides, and where that is missing, age.
+ */
+export function clusterOwner(cluster: ClusterName, { member, olderClaimant }: OwnerOptions = {}): Owner {
+  const self = [cluster.namespace, cluster.name, ...(member ? [member] : [])].join('/');
+  return {
+    tags: { [OWNED_TAG_PREFIX + cluster.name]: 'owned', [OWNER_TAG]: self },
+    judge(id, live): Ownership {
+      const owners = owningClusters(live);
+      if (live && !owners.includes(cluster.name)) {
+        return owners[0] ? { state: 'neighbour', holder: `cluster ${owners[0]}` } : { state: 'unclaimed' };
+      }
+      const tagged = tagOf(live, OWNER_TAG);
+      const holder = tagged === undefined ? olderClaimant?.(id) : tagged === self ? undefined : tagged;
+      if (holder !== undefined) return { state: 'rival', holder };
+      return { state: live ? 'ours' : 'unclaimed' };
+    },
+  };
+}
+
+/** Whose a resource is, down to the cluster: `ours` covers its machines and pools. */
+export function clusterOfResource(cluster: ClusterName, resource: JsonObject): 'ours' | 'other' | 'nobody' {
+  const owners = owningClusters(resource);
+  if (owners.length === 0) return 'nobody';
+  const [namespace, name] = tagOf(resource, OWNER_TAG)?.split('/') ?? [cluster.namespace, cluster.name];
+  return owners.includes(cluster.name) && namespace === cluster.namespace && name === cluster.name ? 'ours' : 'other';
+}
+
+/** A total order that every manager agrees on. */
+export function isOlder({ metadata: one }: KubeObject, { metadata: other }: KubeObject): boolean {
+  const rank = ({ creationTimestamp, namespace, name }: KubeObject['metadata']): string =>
+    `${creationTimestamp} ${namespace} ${name}`;
+  return rank(one) < rank(other);
+}

@@ -1,0 +1,60 @@
+import { LRUCache } from 'lru-cache';
+import { API_VERSIONS, InvalidNameError, type Arm } from '../../azure/index.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import { locationSizesOf, type LocationSizes } from './size.ts';
+
+const DAY_MS = 86_400_000;
+/** How old a list may be when a machine is refused on its word. */
+const RECENT_MS = 60_000;
+
+interface Listing {
+  readonly sizes: Promise<LocationSizes>;
+  readonly askedAt: number;
+}
+
+/** Azure takes `East US` for `eastus`. */
+export function canonicalLocation(location: string): string {
+  return location.replaceAll(' ', '').toLowerCase();
+}
+
+/** The VM sizes that each identity sees in a subscription and location, read once a day. */
+export class SizeCatalog {
+  readonly #listings = new WeakMap<Arm, LRUCache<string, Listing>>();
+
+  async in(
+    location: string,
+    { account, call }: Pick<Lookups, 'account' | 'call'>,
+    { recent = false } = {},
+  ): Promise<LocationSizes> {
+    const { arm, subscriptionId } = account;
+    const name = canonicalLocation(location);
+    if (!/^[a-z0-9]+$/.test(name))
+      throw new InvalidNameError(`${JSON.stringify(location)} is not the name of an Azure location`);
+    const listings = this.#listings.get(arm) ?? new LRUCache<string, Listing>({ max: 500, ttl: DAY_MS });
+    this.#listings.set(arm, listings);
+    const key = `${subscriptionId}/${name}`;
+    const known = listings.get(key);
+    if (known && !(recent && Date.now() - known.askedAt > RECENT_MS)) return known.sizes;
+
+    // Other passes share this read, so it does not end with the one that began it.
+    const options = {
+      apiVersion: API_VERSIONS.skus,
+      query: { $filter: `location eq '${name}'` },
+      priority: call.priority,
+    };
+    const sizes = arm
+      .list(`/subscriptions/${subscriptionId}/providers/Microsoft.Compute/skus`, {
+        ...options,
+        source: 'fresh',
+        maxAgeMs: 0,
+      })
+      .then((skus) => locationSizesOf(skus ?? [], name));
+    listings.set(key, { sizes, askedAt: Date.now() });
+    try {
+      return await sizes;
+    } catch (error) {
+      listings.set(key, known);
+      throw error;
+    }
+  }
+}

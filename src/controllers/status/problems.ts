@@ -1,0 +1,81 @@
+// Says in a condition's terms what stands between a resource and its wanted state.
+import { nameOf, type ArmError, type ResourceReport } from '../../azure/index.ts';
+import { failed, waiting, type Outcome, type Requeue } from '../../runtime/index.ts';
+import type { Problem } from './conditions.ts';
+import { serviceOf } from './services.ts';
+
+const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/Cores quota|LowPriorityCores|QuotaExceeded/i, 'Raise the quota, or choose another size or region'],
+  [
+    /Allocation(Failed|Request)|SkuNotAvailable/,
+    'Azure has no room for this size here: wait, or choose another size or zone',
+  ],
+  [/AuthorizationFailed/, 'Give the identity a role that allows this; a new role can take ten minutes to act'],
+  [/OSProvisioningTimedOut/, 'The VM may still come up; if it does not, delete the Machine to have it replaced'],
+];
+
+export function isSignInFailure(error: ArmError): boolean {
+  return /^(AADSTS|SignIn|InvalidCredentials)/.test(error.code) || error.status === 401;
+}
+
+/** What went wrong and, where we know it, what to do. `identity` is how to name the identity that signed in. */
+export function explain(error: ArmError, identity: string): string {
+  if (isSignInFailure(error)) return `${identity} cannot sign in: ${error.message}`;
+  const advice = ADVICE.find(([pattern]) => pattern.test(error.message))?.[1];
+  const next =
+    error.verdict === 'terminal'
+      ? 'Correct the spec, or change the reconcile-at annotation to try again now'
+      : undefined;
+  return [error.message, advice ?? next].filter(Boolean).join('. ');
+}
+
+/** The problem that an ARM error is, for a call that is about no one resource. */
+export function problemOfError(error: ArmError, identity: string): Problem {
+  const message = explain(error, identity);
+  if (error.verdict === 'throttled') return { reason: 'Throttled', severity: 'Warning', message };
+  return { reason: isSignInFailure(error) ? 'SignInFailed' : 'Failed', severity: 'Error', message };
+}
+
+function problemOfFailure(resource: ResourceReport, error: ArmError, identity: string): Problem {
+  const service = serviceOf(resource.type).name;
+  const general = problemOfError(error, identity);
+  const cause = `${nameOf(resource.id)}: ${general.message}`;
+  const isDelete = resource.action === 'delete';
+  if (general.reason !== 'Failed') return { ...general, message: `${service} ${cause}` };
+  if (error.verdict === 'conflict') {
+    return isDelete
+      ? { reason: 'Deleting', severity: 'Warning', message: `${service} deleting, waiting for ${cause}` }
+      : { reason: 'Creating', severity: 'Warning', message: `${service} creating or updating, waiting for ${cause}` };
+  }
+  if (isDelete)
+    return { reason: 'DeletionFailed', severity: 'Error', message: `${service} failed to delete. err: ${cause}` };
+  const attempt = resource.action ? 'create or update' : 'read';
+  return { reason: 'Failed', severity: 'Error', message: `${service} failed to ${attempt}. err: ${cause}` };
+}
+
+export function problemOf(resource: ResourceReport, identity: string): Problem | undefined {
+  const service = serviceOf(resource.type).name;
+  const stated = `${service} ${nameOf(resource.id)} ${resource.message}`;
+  if (resource.error) return problemOfFailure(resource, resource.error, identity);
+  switch (resource.state) {
+    case 'busy':
+    case 'pending':
+      return resource.action === 'delete'
+        ? { reason: 'Deleting', severity: 'Info', message: `${service} deleting` }
+        : { reason: 'Creating', severity: 'Info', message: `${service} creating or updating` };
+    case 'missing':
+      return { reason: 'ResourceMissing', severity: 'Error', message: stated };
+    case 'blocked':
+      return {
+        reason: resource.action === 'delete' ? 'DeletionBlocked' : 'OwnershipConflict',
+        severity: 'Error',
+        message: stated,
+      };
+    default:
+      return undefined;
+  }
+}
+
+export function outcomeOf({ reason, severity, message }: Problem, requeue?: Requeue): Outcome {
+  return (severity === 'Error' ? failed : waiting)(reason, message, requeue);
+}

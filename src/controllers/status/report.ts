@@ -1,0 +1,63 @@
+// Writes the engine's report into a status.
+import { nameOf, type Report, type ResourceReport } from '../../azure/index.ts';
+import { done, type Outcome } from '../../runtime/index.ts';
+import { dropCondition, markCondition, putCondition, worstOf, type Problem, type Progress } from './conditions.ts';
+import { operationStatesOf } from './operations.ts';
+import { outcomeOf, problemOf } from './problems.ts';
+import { serviceOf } from './services.ts';
+
+/** True while Azure differs from the spec in a way that is left alone. It has no part in `Ready`. */
+const DRIFTED = 'Drifted';
+
+export interface ReportOptions {
+  /** How messages name the identity. */
+  readonly identity: string;
+  readonly isTeardown: boolean;
+  /** Every condition that the kind's resources can set: whether it is True or absent when there is no such resource. */
+  readonly conditions: Readonly<Record<string, 'always' | 'when-used'>>;
+}
+
+/** What Azure is at work on says more than what only waits for it. */
+function byTelling(resources: readonly ResourceReport[]): ResourceReport[] {
+  return resources.toSorted((one, other) => Number(one.state === 'pending') - Number(other.state === 'pending'));
+}
+
+function worstProblem(resources: readonly ResourceReport[], identity: string): Problem | undefined {
+  return worstOf(byTelling(resources).flatMap((resource) => problemOf(resource, identity) ?? []));
+}
+
+function markDrift(status: Progress, { resources }: Report): void {
+  const lines = resources.flatMap(({ id, differences }) =>
+    differences?.length ? `${nameOf(id)} (${differences.join(', ')})` : [],
+  );
+  if (lines.length > 0) {
+    const message = `Left as it is in Azure, though the spec differs: ${lines.join('; ')}`;
+    putCondition(status, { type: DRIFTED, status: 'True', reason: 'DifferencesReported', message });
+  } else if (resources.every(({ state }) => state !== 'failed' && state !== 'pending' && state !== 'busy')) {
+    dropCondition(status, DRIFTED);
+  }
+}
+
+/** Sets each service's condition and the running operations, and returns the outcome of the whole. */
+export function applyReport(status: Progress, report: Report, options: ReportOptions): Outcome {
+  const { identity, isTeardown } = options;
+  const resources = isTeardown
+    ? report.resources.map((resource) => ({ ...resource, action: 'delete' as const }))
+    : report.resources;
+  for (const [condition, presence] of Object.entries(options.conditions)) {
+    const own = resources.filter(({ type }) => serviceOf(type).condition === condition);
+    const [first] = own;
+    const problem = worstProblem(own, identity);
+    if (!first && (isTeardown || presence === 'when-used')) dropCondition(status, condition);
+    else if (problem || !first || !isTeardown) markCondition(status, condition, problem);
+    else if (own.every(({ state }) => state === 'gone')) {
+      const message = `${serviceOf(first.type).name} successfully deleted`;
+      markCondition(status, condition, { reason: 'Deleted', severity: 'Info', message });
+    }
+  }
+  if (!isTeardown) markDrift(status, report);
+  status.longRunningOperationStates = operationStatesOf(report);
+
+  const problem = worstProblem(resources, identity);
+  return problem ? outcomeOf(problem, { requeueAfterMs: report.retryAfterMs }) : done();
+}

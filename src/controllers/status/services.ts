@@ -1,0 +1,16 @@
+import type { ResourceType } from '../../azure/index.ts';
+
+/** How CAPZ names the handling of an ARM type: in messages and stored operations, and by the condition it sets. */
+export interface Service {
+  readonly name: string;
+  readonly condition?: string;
+}
+
+/** An ARM type, and how it shows in an object's status. */
+export interface ServiceType extends ResourceType {
+  readonly service: Service;
+}
+
+export function serviceOf(type: ResourceType): Service {
+  return (type as Partial<ServiceType>).service ?? { name: type.name };
+}
