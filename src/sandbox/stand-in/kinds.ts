@@ -1,6 +1,8 @@
 // Cluster API's kinds as the stand-in sees them: in their v1beta2 shape, whichever version is served.
-import type { CoreReference, CoreVersion } from '../../api/cluster-api/index.ts';
+import type { CoreReference, CoreVersion, MachineSpec } from '../../api/cluster-api/index.ts';
 import { existingKind, type Condition, type Kind, type KubeObject } from '../../runtime/index.ts';
+
+export type { MachineSpec };
 
 export interface Endpoint {
   host?: string;
@@ -30,15 +32,6 @@ export type Cluster = CoreObject<
     failureDomains?: { name: string; controlPlane?: boolean }[];
   }
 >;
-
-export interface MachineSpec {
-  clusterName?: string;
-  version?: string;
-  failureDomain?: string;
-  providerID?: string;
-  bootstrap?: { dataSecretName?: string; configRef?: CoreReference };
-  infrastructureRef?: CoreReference;
-}
 
 interface MachineInitialization {
   bootstrapDataSecretCreated?: boolean;
