@@ -70,7 +70,11 @@ export async function startHttpProxy({ url, ca, certDir }: ControlPlaneAddress) 
       let turn = method === 'GET' ? Promise.resolve() : held.replies;
       const inTurn = (step: () => unknown) => {
         const gate = isWatch && outgoing.headersSent ? held.events : undefined;
-        turn = turn.then(() => gate).then(() => void (outgoing.writableEnded || step()));
+        turn = turn
+          .then(() => gate)
+          .then(() => {
+            if (!outgoing.writableEnded) step();
+          });
       };
       inTurn(() => outgoing.writeHead(reply.statusCode!, reply.headers).flushHeaders());
       reply.on('data', (chunk) => inTurn(() => outgoing.write(chunk))).on('end', () => inTurn(() => outgoing.end()));

@@ -69,19 +69,30 @@ export async function startRig(plane: ControlPlaneAccess, options: RigOptions = 
   const ref = (name: string) => ({ namespace, name });
   let markers = 0;
   return {
-    ...{ namespace, lines, metrics, connection, cache, events, other, ref },
+    namespace,
+    lines,
+    metrics,
+    connection,
+    cache,
+    events,
+    other,
+    ref,
     client: runtime.createClient(connection),
     create: (name: string, spec: Gadget['spec'] = {}, metadata: Partial<runtime.ObjectMeta> = {}) =>
       other.create(Gadget, { metadata: { ...ref(name), ...metadata }, spec }),
     read: (name: string) => other.get(Gadget, ref(name)),
     /** Resolves once the store's watch has delivered all that happened before the call. */
-    async caughtUp(store: runtime.Store<Gadget>, labels?: Record<string, string>) {
+    async caughtUp(this: void, store: runtime.Store<Gadget>) {
       const marker = ref(`marker-${markers++}`);
-      await other.create(Gadget, { metadata: { ...marker, labels }, spec: {} });
+      await other.create(Gadget, { metadata: marker, spec: {} });
       await expect.poll(() => store.get(marker), { interval: 10 }).toBeDefined();
       return marker;
     },
-    controller<T extends runtime.KubeObject>(kind: runtime.Kind<T>, controller: runtime.ControllerOptions<T>) {
+    controller<T extends runtime.KubeObject>(
+      this: void,
+      kind: runtime.Kind<T>,
+      controller: runtime.ControllerOptions<T>,
+    ) {
       const dependencies = { connection, cache, events, log, metrics, syncPeriodMs, assertLeading };
       const runner = new runtime.ControllerRunner(kind, controller, dependencies);
       onTestFinished(() => runner.abort());

@@ -106,6 +106,8 @@ async function watch<T extends KubeObject>(options: ListWatchOptions<T>, signal:
     if (event.type === 'BOOKMARK') replica.caughtUp(event.object.metadata.resourceVersion);
     else replica.watched(event.type, project(withTypeOf(scope.kind, event.object)));
   });
+  // Not every server sends bookmarks.
+  replica.caughtUp();
 }
 
 function accept({ metadataOnly }: { metadataOnly: boolean }, as: string): string | undefined {

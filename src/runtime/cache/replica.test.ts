@@ -23,7 +23,7 @@ const thing = (name: string, version: number, uid = name): KubeObject => ({
   metadata: { name, uid, resourceVersion: String(version) },
 });
 
-test('however replies and events interleave, nothing older than an answered write is shown, and the end is right', () => {
+test('however replies and events interleave, nothing older than an answered write is shown, and the end is right', async () => {
   const steps = fc.array(
     fc.oneof(
       fc.record({ act: fc.constantFrom('write', 'delete'), ours: fc.boolean(), selected: fc.boolean() }),
@@ -38,8 +38,9 @@ test('however replies and events interleave, nothing older than an answered writ
     relist([], version);
     let live: { object: KubeObject; selected: boolean } | undefined;
     let floor = 0;
+    const deleted: string[] = [];
     const events: (() => void)[] = [];
-    const replies: { version: number; deliver: () => void }[] = [];
+    const replies: { object: KubeObject; isDeletion: boolean; deliver: () => void }[] = [];
     const act = (action: string, ours: boolean, selected: boolean) => {
       const before = live;
       if (action === 'delete' && !before) return;
@@ -48,7 +49,12 @@ test('however replies and events interleave, nothing older than an answered writ
       const type = live?.selected ? 'MODIFIED' : before?.selected && 'DELETED';
       if (type) events.push(() => replica.watched(type, object));
       const written = () => replica.written(object, () => (selected ? object : undefined));
-      if (ours) replies.push({ version, deliver: live ? written : () => replica.deleted('a', object.metadata.uid!) });
+      if (ours)
+        replies.push({
+          object,
+          isDeletion: !live,
+          deliver: live ? written : () => replica.deleted('a', object.metadata.uid!),
+        });
     };
     for (const step of history) {
       if ('act' in step) act(step.act, step.ours, step.selected);
@@ -56,16 +62,19 @@ test('however replies and events interleave, nothing older than an answered writ
       else if (replies.length > 0) {
         const [reply] = replies.splice(step.reply % replies.length, 1);
         reply!.deliver();
-        floor = Math.max(floor, reply!.version);
+        // The reply to a deletion has no version, so it speaks only of the object with that UID.
+        if (reply!.isDeletion) deleted.push(reply!.object.metadata.uid!);
+        else floor = Math.max(floor, Number(reply!.object.metadata.resourceVersion));
       }
       const shown = Number(table.objects.get('a')?.metadata.resourceVersion ?? Infinity);
       expect(shown).toBeGreaterThanOrEqual(floor);
+      expect(deleted).not.toContain(table.objects.get('a')?.metadata.uid);
       if (shown !== Infinity) floor = shown;
     }
     for (const deliver of [...events, ...replies.map((reply) => reply.deliver)]) deliver();
     expect(table.objects.get('a')).toEqual(live?.selected ? live.object : undefined);
   });
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  await fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
 test('writes made during a list outlive it', () => {

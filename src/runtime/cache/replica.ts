@@ -15,7 +15,7 @@ export class Replica<T extends KubeObject> {
   #version = '';
   /** When we deleted each object, by UID, for as long as the watch may still tell of its life. */
   readonly #tombstones = new Map<string, number>();
-  /** The version at which a write of ours put an object outside the selector, by key. */
+  /** The version of our last write, by key, where its object is not held: outside the selector, or deleted since. */
   readonly #departures = new Map<string, string | undefined>();
   #listing: { seen: Set<string>; written: Set<string> } | undefined;
 
@@ -53,15 +53,13 @@ export class Replica<T extends KubeObject> {
   }
 
   watched(type: 'ADDED' | 'MODIFIED' | 'DELETED', object: T): void {
-    const { resourceVersion = '', uid = '' } = object.metadata;
+    const { resourceVersion = '' } = object.metadata;
     const key = keyOf(object.metadata);
     this.#version = resourceVersion;
     if (type !== 'DELETED') {
       if (this.#isNews(key, object)) this.#table.put(object);
     } else if (!isLater(this.#heldVersion(key), resourceVersion)) {
       this.#table.remove(key);
-      // Leaving a selector looks the same, and more of that object's life may follow.
-      if (object.metadata.deletionTimestamp) this.#tombstones.delete(uid);
     }
   }
 
@@ -75,11 +73,11 @@ export class Replica<T extends KubeObject> {
 
   /** `keep` is asked only if the write is news, and gives nothing for an object outside the selector. */
   written(object: KubeObject, keep: () => T | undefined): void {
-    const { resourceVersion } = object.metadata;
+    const { resourceVersion, uid = '' } = object.metadata;
     const key = keyOf(object.metadata);
-    if (!isLater(resourceVersion, this.#version) || !this.#isNews(key, object)) return;
+    if (!isLater(resourceVersion, this.#version) || !this.#isLatest(key, resourceVersion)) return;
     this.#listing?.written.add(key);
-    const kept = keep();
+    const kept = this.#tombstones.has(uid) ? undefined : keep();
     if (kept) return this.#table.put(kept);
     this.#departures.set(key, resourceVersion);
     this.#table.remove(key);
@@ -88,15 +86,17 @@ export class Replica<T extends KubeObject> {
   deleted(key: string, uid: string): void {
     this.#listing?.written.add(key);
     this.#tombstones.set(uid, performance.now());
-    if (this.#table.objects.get(key)?.metadata.uid === uid) this.#table.remove(key);
+    if (this.#table.objects.get(key)?.metadata.uid !== uid) return;
+    this.#departures.set(key, this.#heldVersion(key));
+    this.#table.remove(key);
   }
 
   #isNews(key: string, { metadata: { resourceVersion, uid = '' } }: KubeObject): boolean {
-    return (
-      isLater(resourceVersion, this.#heldVersion(key)) &&
-      isLater(resourceVersion, this.#departures.get(key)) &&
-      !this.#tombstones.has(uid)
-    );
+    return this.#isLatest(key, resourceVersion) && !this.#tombstones.has(uid);
+  }
+
+  #isLatest(key: string, version: string | undefined): boolean {
+    return isLater(version, this.#heldVersion(key)) && isLater(version, this.#departures.get(key));
   }
 
   #heldVersion(key: string): string | undefined {

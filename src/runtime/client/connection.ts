@@ -140,9 +140,9 @@ export class Connection {
   /** Repeats only what cannot have taken effect: a read, or a request that the server turned away unprocessed. */
   async #sendUntilAccepted(call: Call): Promise<Readable> {
     const { method, path } = call.request;
-    let { authorization } = await unlessAborted(this.#config.credentials(false), call.signal);
+    let credentials = await unlessAborted(this.#config.credentials(false), call.signal);
     for (let attempt = 1; ; attempt++) {
-      const reply = await this.#send(call, authorization).catch((error: unknown) => {
+      const reply = await this.#send(call, credentials.authorization).catch((error: unknown) => {
         const repeatable = error instanceof ConnectionLost && (error.unprocessed || method === 'GET');
         if (repeatable && attempt < 3 && !call.signal.aborted) return undefined;
         throw error;
@@ -157,8 +157,9 @@ export class Connection {
       }
       if (reply.status !== 401) throw refusal;
       const renewed = await unlessAborted(this.#config.credentials(true), call.signal);
-      if (renewed.authorization === authorization) throw refusal;
-      authorization = renewed.authorization;
+      const redialled = this.#transport.retireUnless(renewed.cert);
+      if (!redialled && renewed.authorization === credentials.authorization) throw refusal;
+      credentials = renewed;
     }
   }
 

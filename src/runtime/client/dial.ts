@@ -2,15 +2,14 @@ import { once } from 'node:events';
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { connect as connectTcp, isIP, type Socket } from 'node:net';
-import { connect as connectTls } from 'node:tls';
+import { connect as connectTls, type ConnectionOptions } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import type { KubeConfig } from './kube-config.ts';
 
 const connectTimeoutMs = 10_000;
 
-/** Opens a socket to the API server, through the kubeconfig's proxy if it has one, offering `protocols` by ALPN. */
-export async function dial(config: KubeConfig, protocols: string[], closed: AbortSignal): Promise<Socket> {
-  const { cert, key } = await config.credentials(false);
+/** Opens a socket to the API server, through the kubeconfig's proxy if it has one. `offer` joins the TLS handshake. */
+export async function dial(config: KubeConfig, offer: ConnectionOptions, closed: AbortSignal): Promise<Socket> {
   const server = new URL(config.server);
   const secure = server.protocol === 'https:';
   const host = urlToHttpOptions(server).hostname ?? '';
@@ -25,7 +24,7 @@ export async function dial(config: KubeConfig, protocols: string[], closed: Abor
     socket.setNoDelay(true).setKeepAlive(true, 30_000);
     if (!secure) return socket;
     const servername = config.tls.servername ?? (isIP(host) ? undefined : host);
-    socket = connectTls({ ...config.tls, socket, host, servername, cert, key, ALPNProtocols: protocols });
+    socket = connectTls({ ...config.tls, ...offer, socket, host, servername });
     await once(socket, 'secureConnect', { signal });
     return socket;
   } catch (error) {

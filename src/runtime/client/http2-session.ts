@@ -70,6 +70,11 @@ export class Http2Session {
     });
   }
 
+  /** Takes no more requests, and ends when the open ones have. */
+  retire(): void {
+    this.#session.close();
+  }
+
   destroy(reason: Error): void {
     this.#session.destroy(reason);
     this.#socket.destroy();

@@ -1,4 +1,5 @@
 import { Agent, request } from 'node:http';
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import { dial } from './dial.ts';
 import { ConnectionLost, type Exchange, type Reply } from './exchange.ts';
@@ -12,6 +13,8 @@ export class Transport {
   readonly #pingIntervalMs: number;
   readonly #closed = new AbortController();
   readonly #sessions = new Set<Http2Session>();
+  /** The client certificates that sockets have been opened with. */
+  readonly #certs = new Set<string | undefined>();
   #opening: Promise<void> | undefined;
   #http1: Agent | undefined;
 
@@ -33,6 +36,15 @@ export class Transport {
     }
   }
 
+  /** A socket keeps the client certificate that it was opened with. Returns whether any had another than this one. */
+  retireUnless(cert: string | undefined): boolean {
+    if (this.#certs.size === 0 || (this.#certs.size === 1 && this.#certs.has(cert))) return false;
+    this.#certs.clear();
+    for (const session of this.#sessions) session.retire();
+    this.#http1?.destroy();
+    return true;
+  }
+
   close(): void {
     const reason = new Error('the connection has been closed');
     this.#closed.abort(reason);
@@ -40,8 +52,14 @@ export class Transport {
     this.#http1?.destroy();
   }
 
+  async #dial(ALPNProtocols: string[]): Promise<Socket> {
+    const { cert, key } = await this.#config.credentials(false);
+    this.#certs.add(cert);
+    return dial(this.#config, { cert, key, ALPNProtocols }, this.#closed.signal);
+  }
+
   async #open(): Promise<void> {
-    const socket = await dial(this.#config, ['h2', 'http/1.1'], this.#closed.signal);
+    const socket = await this.#dial(['h2', 'http/1.1']);
     if ((socket as TLSSocket).alpnProtocol !== 'h2') {
       socket.destroy();
       return this.#fallBack();
@@ -61,7 +79,7 @@ export class Transport {
   #fallBack(): void {
     this.#http1 = new Agent({ keepAlive: true, timeout: 30_000 });
     this.#http1.createConnection = (_options, deliver) => {
-      dial(this.#config, ['http/1.1'], this.#closed.signal).then(
+      this.#dial(['http/1.1']).then(
         (socket) => deliver?.(null, socket),
         // The agent takes no socket with an error, whatever its type says.
         (error: Error) => deliver?.(error, undefined as never),

@@ -23,8 +23,8 @@ export interface Pass<T extends KubeObject> {
    * Stores a change of the object's metadata or spec now, and sends nothing if it changes nothing.
    * It is conditional on the version that this pass saw; a conflict ends the pass, which runs again at once.
    */
-  update(patch: MergePatch<T>): Promise<T>;
-  event(type: 'Normal' | 'Warning', reason: string, message: string): void;
+  update(this: void, patch: MergePatch<T>): Promise<T>;
+  event(this: void, type: 'Normal' | 'Warning', reason: string, message: string): void;
 }
 
 /** A source of passes beside the object's own changes. Make one with `owned` or `mapped`. */

@@ -17,7 +17,7 @@ test('removing a key from a map that is absent changes nothing', () => {
   expect(patched({ metadata: {} }, { metadata: { annotations: { a: null } } })).toEqual({ metadata: {} });
 });
 
-test('a patch leads from any object to any other', () => {
+test('a patch leads from any object to any other', async () => {
   const { object } = fc.letrec((tie) => ({
     object: fc.dictionary(fc.constantFrom('a', 'b', '__proto__'), tie('value')),
     value: fc.oneof({ maxDepth: 3 }, fc.nat(2), fc.array(fc.nat(2), { maxLength: 2 }), tie('object')),
@@ -26,5 +26,5 @@ test('a patch leads from any object to any other', () => {
   const property = fc.property(json, json, (from, to) => {
     expect(patched(from, patchBetween(from, to) ?? {})).toEqual(to);
   });
-  fc.assert(property, { seed: 3, numRuns: 300 });
+  await fc.assert(property, { seed: 3, numRuns: 300 });
 });

@@ -35,7 +35,7 @@ async function start(metadata = {}, options: Parameters<typeof startRig>[1] = {}
     untilPasses: (count: number) => expect.poll(() => passes(), { interval: 10 }).toBeGreaterThanOrEqual(count),
     ready: async () => findCondition((await rig.read('a'))?.status, 'Ready'),
     patches: () => proxy.writes().filter(({ path }) => path.includes('/gadgets/a')),
-    run(controller: ControllerOptions<Gadget>) {
+    run(this: void, controller: ControllerOptions<Gadget>) {
       const runner = rig.controller(Gadget, controller);
       runner.start();
       return runner;

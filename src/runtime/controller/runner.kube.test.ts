@@ -25,7 +25,7 @@ async function start(names: string, options: Partial<ControllerOptions<Gadget>> 
     runner,
     seen,
     /** The passes so far, once everything that was due has had its turn. */
-    async settled() {
+    async settled(this: void) {
       const marker = await rig.caughtUp(rig.cache.store(Gadget));
       await expect.poll(() => seen).toContain(marker.name);
       return seen.filter((name) => !name.startsWith('marker'));

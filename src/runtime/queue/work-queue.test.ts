@@ -115,7 +115,7 @@ describe('for any history', () => {
     { weight: 1, arbitrary: fc.record({ forget: key }) },
   );
 
-  test('a key runs alone, never early, never late and never for nothing, and nothing is left behind', () => {
+  test('a key runs alone, never early, never late and never for nothing, and nothing is left behind', async () => {
     const property = fc.property(fc.array(step, { minLength: 30, maxLength: 150 }), (steps) => {
       const queue = newQueue(100);
       // The model keeps every request, and works out afresh when each may run.
@@ -165,6 +165,6 @@ describe('for any history', () => {
       for (const name of running.keys()) queue.end(name, { state: 'failed' });
       expect([queue.size, vi.getTimerCount()]).toEqual([0, 0]);
     });
-    fc.assert(property, { seed: 3, numRuns: 150 });
+    await fc.assert(property, { seed: 3, numRuns: 150 });
   });
 });
