@@ -1,8 +1,8 @@
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { parseAllDocuments } from 'yaml';
-import { INFRASTRUCTURE_GROUP } from '../../src/api/index.ts';
+import { parseAllDocuments, stringify } from 'yaml';
+import { providerKinds } from '../../src/api/index.ts';
 import { privateSandbox } from '../support/sandbox.ts';
 
 const folder = join(process.env.CORPUS!, 'compat/manifests');
@@ -15,25 +15,29 @@ beforeAll(async () => {
 afterAll(() => sandbox?.stop());
 
 async function appliesAgainWithoutChange(file: string) {
-  const { kubectl } = await sandbox.another();
+  const { kubectl, client, namespace } = await sandbox.another();
   // Each flavor gets a namespace of its own, since several use the same names.
   const items = parseAllDocuments(readFileSync(join(folder, file), 'utf8')).map((document) => {
     document.deleteIn(['metadata', 'namespace']);
     return document.toJS();
   });
-  const send = async (objects: object[], ...command: string[]) => {
-    const input = { apiVersion: 'v1', kind: 'List', items: objects };
-    const output = await kubectl([...command, '--validate=strict', '-o', 'json', '-f', '-'], { input });
-    return JSON.parse(output)
-      .items.filter(({ apiVersion }) => apiVersion.startsWith(INFRASTRUCTURE_GROUP))
-      .map(({ kind, metadata: { name, generation }, spec }) => ({ kind, name, generation, spec }));
-  };
+  const kindOf = (item) => providerKinds.find(({ kind }) => kind === item.kind);
+  const ours = items.filter(kindOf);
 
-  const created = await send(items, 'apply', '--server-side', '--warnings-as-errors');
-  const ours = items.filter(({ apiVersion }) => apiVersion.startsWith(INFRASTRUCTURE_GROUP));
-  expect(created).toHaveLength(ours.length);
-  expect(await send(ours, 'apply', '--server-side')).toEqual(created);
-  expect(await send(ours, 'replace')).toEqual(created);
+  async function storedAfter(objects: object[], ...command: string[]) {
+    // As separate documents: kubectl checks a List by itself, before any webhook has filled the required keys.
+    const input = objects.map((object) => stringify(object, { version: '1.1' })).join('---\n');
+    await kubectl([...command, '--validate=strict', '--warnings-as-errors', '-f', '-'], { input });
+    const stored = await Promise.all(
+      ours.map((item) => client.get<any>(kindOf(item)!, { ...item.metadata, namespace })),
+    );
+    return stored.map(({ metadata: { name, generation }, spec }) => ({ name, generation, spec }));
+  }
+
+  const created = await storedAfter(items, 'apply');
+  expect(created).not.toEqual([]);
+  expect(await storedAfter(ours, 'apply', '--server-side')).toEqual(created);
+  expect(await storedAfter(ours, 'replace')).toEqual(created);
 }
 
 const needsInternalBalancer = (file: string) => file.includes('apiserver-ilb');

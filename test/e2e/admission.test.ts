@@ -23,8 +23,9 @@ test('kubectl refuses a subnet outside its network, names every fault, and creat
 });
 
 test('a value of the wrong type is named by its path', async () => {
-  const { apply } = await sharedSandbox();
-  await expect(apply([sample('AzureCluster', { networkSpec: { subnets: 'two' } })])).rejects.toThrow(
+  const { client, namespace } = await sharedSandbox();
+  const cluster = sample('AzureCluster', { networkSpec: { subnets: 'two' } }, { namespace });
+  await expect(client.create(AzureCluster, cluster)).rejects.toThrow(
     /spec\.networkSpec\.subnets.*must be of type array/,
   );
 });

@@ -36,7 +36,7 @@ export async function defaultRoleAssignment(
 }
 
 function roleNameOf({ systemAssignedIdentityRole, roleAssignmentName }: VmIdentity): string | undefined {
-  return systemAssignedIdentityRole?.name || roleAssignmentName;
+  return systemAssignedIdentityRole?.name || roleAssignmentName || undefined;
 }
 
 function contributorOf(subscription: string): SystemAssignedIdentityRole {
