@@ -28,9 +28,13 @@ test("the manager runs on CAPZ's arguments and the shipped role", { timeout: 180
   const { managerCommand, managerEnv, metricsUrl, healthUrl } = sandbox.info;
   const capstan = (...flags: string[]) => startProcess(context, [...managerCommand.slice(1), ...flags], managerEnv);
   const manager = capstan(
-    ...['--leader-elect', '--v=0', '--insecure-diagnostics=false', '--diagnostics-address=127.0.0.1:0'],
+    '--leader-elect',
+    '--v=0',
+    '--insecure-diagnostics=false',
+    '--diagnostics-address=127.0.0.1:0',
     '--feature-gates=MachinePool=false,AKSResourceHealth=false,EdgeZone=true,ASOAPI=true,APIServerILB=false',
-    ...['--leader-elect-lease-duration=3m', '--leader-elect-renew-deadline=2m'],
+    '--leader-elect-lease-duration=3m',
+    '--leader-elect-renew-deadline=2m',
   );
 
   await manager.logged('Became the leader', { lease: 'capz-system/controller-leader-election-capz' });

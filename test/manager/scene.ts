@@ -43,7 +43,7 @@ export async function scene(context: TestContext) {
         env,
       ),
     /** A manager in this process, not yet started. */
-    manager(options: runtime.ManagerOptions = {}) {
+    manager(this: void, options: runtime.ManagerOptions = {}) {
       const logs: any[] = [];
       const log = createLogger({ format: 'json', stream: { write: (line) => logs.push(JSON.parse(line)) } });
       const manager = createManager({ kubeconfig, namespace, log, ...options });

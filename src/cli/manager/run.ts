@@ -1,5 +1,4 @@
-import { Gauge } from 'prom-client';
-import { createLogger, createManager } from '../../runtime/index.ts';
+import { createLogger, createManager, Gauge } from '../../runtime/index.ts';
 import { readSettings } from './settings.ts';
 
 /** Runs the provider's manager as the parsed arguments ask, until a signal stops it. */

@@ -162,15 +162,21 @@ test('every flag can be given its own default', () => {
 
 test('what can have no effect is reported once', () => {
   const { ignored } = settingsOf(
-    ...['--api-call-timeout=1s', '--api-call-timeout=2s', '--log-file=x', '--logtostderr', '--insecure-diagnostics'],
-    ...[
-      '--feature-gates=ASOAPI=true,EdgeZone=true,ClusterTopology=false',
-      '--tls-cipher-suites=TLS_RSA_WITH_RC4_128_SHA',
-    ],
+    '--api-call-timeout=1s',
+    '--api-call-timeout=2s',
+    '--log-file=x',
+    '--logtostderr',
+    '--insecure-diagnostics',
+    '--feature-gates=ASOAPI=true,EdgeZone=true,ClusterTopology=false',
+    '--tls-cipher-suites=TLS_RSA_WITH_RC4_128_SHA',
   );
   expect(ignored.map(({ flag }) => flag)).toEqual([
-    ...['--api-call-timeout', '--log_file', '--logtostderr'],
-    ...['--feature-gates', '--tls-cipher-suites', '--insecure-diagnostics'],
+    '--api-call-timeout',
+    '--log_file',
+    '--logtostderr',
+    '--feature-gates',
+    '--tls-cipher-suites',
+    '--insecure-diagnostics',
   ]);
   expect(ignored[3]!.reason).toBe('Nothing here depends on ASOAPI, ClusterTopology.');
 });
