@@ -175,7 +175,7 @@ describe('a watch recovers', () => {
     const wire = await startWireProxy(proxy);
     const { cache, caughtUp, lines } = await startRig(plane, { url: wire.url, ...options });
     const store = cache.store(Gadget);
-    await caughtUp(store);
+    await store.synced();
     wire.silence();
     await caughtUp(store);
     expect(lines[0].error).toMatch(by === 'its own deadline' ? 'no complete reply' : 'went silent');

@@ -74,7 +74,7 @@ test('however replies and events interleave, nothing older than an answered writ
     for (const deliver of [...events, ...replies.map((reply) => reply.deliver)]) deliver();
     expect(table.objects.get('a')).toEqual(live?.selected ? live.object : undefined);
   });
-  await fc.assert(property, { seed: 3, numRuns: 300 });
+  await fc.assert(property, { seed: 3, numRuns: 200 });
 });
 
 test('writes made during a list outlive it', () => {

@@ -28,6 +28,7 @@ async function start(names: string, options: Partial<ControllerOptions<Gadget>> 
     async settled(this: void) {
       const marker = await rig.caughtUp(rig.cache.store(Gadget));
       await expect.poll(() => seen).toContain(marker.name);
+      await expect.poll(() => metricValue(rig.metrics, 'workqueue_depth', { priority: '-100' })).toBe(0);
       return seen.filter((name) => !name.startsWith('marker'));
     },
   };
