@@ -75,7 +75,7 @@ test.each([
 });
 
 test('the example cluster comes up, and leaves nothing behind', async () => {
-  const { apply, kubectl, resources, subscription } = await sharedSandbox();
+  const { apply, kubectl, managerLog, resources, subscription } = await sharedSandbox();
   await apply(exampleCluster(subscription));
   const phases = () => kubectl(['get', 'machines', '-o', 'jsonpath={.items[*].status.phase}']);
   await expect.poll(phases, { interval: 500, timeout: 120_000 }).toBe('Running Running Running');
@@ -84,4 +84,5 @@ test('the example cluster comes up, and leaves nothing behind', async () => {
   await kubectl(['delete', 'cluster', 'demo']);
   expect(await resources()).toEqual([]);
   expect(await kubectl(['get', 'machines,azuremachines,azureclusters'])).toBe('');
+  expect(await managerLog(), 'the shipped role is enough').not.toMatch(/is forbidden: User/);
 });
