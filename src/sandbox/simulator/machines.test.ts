@@ -189,3 +189,56 @@ test('any user-assigned identity exists, unless the subscription says otherwise'
   expect((await call('GET', id)).status).toBe(404);
   expect(verdict(await vm('b', {}, { identity }))).toBe('400 FailedIdentityOperation');
 });
+
+test('a seeded VM is stored as given, runs, and can be written like any other', async () => {
+  const { get, instances, compute, network } = simulatedSite(azure);
+  const id = `${compute}/virtualMachines/old`;
+  const properties = {
+    hardwareProfile: { vmSize: 'Standard_D2s_v3' },
+    osProfile: { adminUsername: 'capi' },
+    storageProfile: { imageReference: { id: '/image' }, osDisk: { name: 'old' } },
+    networkProfile: { networkInterfaces: [{ id: `${network}/networkInterfaces/not-seeded` }] },
+  };
+  await call('POST', '/_sim/resources', { id, location: 'eastus', properties });
+  expect((await get(id)).properties).toEqual({ ...properties, provisioningState: 'Succeeded' });
+  expect(instances()).toMatchObject([{ id, running: true }]);
+  expect(verdict(await call('PATCH', id, { tags: { a: 'b' } }))).toBe('200');
+});
+
+test('one DELETE removes a VM with the disk, NIC and public IP that are marked to go with it', async () => {
+  const { put, nic, vm, network, subscription } = simulatedSite(azure);
+  const { id: ip } = (await put(`${network}/publicIPAddresses/a`, { deleteOption: 'Delete' })).body;
+  const { id } = (await nic('a', { publicIPAddress: { id: ip } })).body;
+  const created = await vm('a', {
+    storageProfile: { imageReference: { id: '/image' }, osDisk: { deleteOption: 'Delete' } },
+    networkProfile: { networkInterfaces: [{ id, properties: { deleteOption: 'Delete' } }] },
+  });
+  await call('DELETE', created.body.id);
+  expect(simulator.resources({ subscription }).map(({ name }) => name)).toEqual(['Site', 'vnet']);
+});
+
+test.each([
+  ['kept', '200', 2],
+  ['deleted', '200', 1],
+  ['refused', '400 BadRequest', 2],
+])(
+  'where omitted agent pools are %s, a cluster PUT that lists one of two gets %s',
+  async (omittedAgentPools, expected, left) => {
+    const { put, get, configure, id, system, nodeGroup } = await managedCluster();
+    configure({ switches: { omittedAgentPools } });
+    await put(`${id}/agentPools/user`, { vmSize: system.vmSize });
+    expect(verdict(await put(id, { agentPoolProfiles: [system] }))).toBe(expected);
+    expect((await get(`${nodeGroup}/providers/Microsoft.Compute/virtualMachineScaleSets`)).value).toHaveLength(left);
+  },
+);
+
+test('switches decide whether instances without a host stay, and what a Flexible set lists', async () => {
+  const { scaleSet, get, configure, compute } = simulatedSite(azure);
+  const id = `${compute}/virtualMachineScaleSets/pool`;
+  const listsModel = async () => (await get(`${id}/virtualMachines`)).value.map((each) => 'properties' in each);
+  configure({ capacity: [{ instances: 1 }], switches: { unallocatedInstances: 'absent' } });
+  await scaleSet('pool', 3, 'Flexible');
+  expect(await listsModel()).toEqual([false]);
+  configure({ switches: { flexibleListsModel: true } });
+  expect(await listsModel()).toEqual([true]);
+});

@@ -168,3 +168,15 @@ test('policy tags come back after every write, and tag names ignore case', async
   expect(await change('Merge', { TEAM: 'b' })).toEqual({ Team: 'b', policy: 'on' });
   expect(await change('Delete', { team: 'b', policy: 'on' })).toEqual({ policy: 'on' });
 });
+
+test.each([true, false])('with the switches on etags and SKUs set to %s, Network is that strict', async (strict) => {
+  const { put, get, configure, network } = simulatedSite(azure);
+  const id = `${network}/publicIPAddresses/ip`;
+  configure({ switches: { identicalPutMovesEtag: strict, honourIfNoneMatch: strict, zonesAndSkuImmutable: strict } });
+  await put(id);
+  const { etag } = await get(id);
+  await put(id);
+  expect((await get(id)).etag !== etag).toBe(strict);
+  expect((await put(id, {}, {}, { 'if-none-match': '*' })).status).toBe(strict ? 412 : 200);
+  expect((await put(id, {}, { zones: ['1'] })).status).toBe(strict ? 400 : 200);
+});

@@ -146,6 +146,7 @@ export function destroy(cloud: Cloud, resource: Resource | undefined): void {
 function seedInto(cloud: Cloud, slot: Slot, input: Doc): Resource {
   const resource = occupant(cloud, slot);
   cloud.store.save(resource, ownBody(cloud, slot.type, input));
+  resource.memory.seeded = true;
   resource.state = text(input, 'properties.provisioningState') || 'Succeeded';
   if (slot.type.name.endsWith('/virtualMachines')) resource.power ??= 'running';
   for (const type of cloud.inlineTypes(slot.type)) {

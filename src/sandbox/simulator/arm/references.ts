@@ -48,6 +48,7 @@ export function checkReferences(cloud: Cloud, from: Resource, previous: Doc | un
       if (!known.has(target.key)) checkTarget(cloud, from, target);
       continue;
     }
+    if (from.memory.seeded && known.has(id.toLowerCase())) continue;
     const type = cloud.type(parsePath(id).steps.at(-1)?.typeName ?? '');
     if ((type && !type.implicit) || isDeclaredMissing(cloud, from.subscription, id)) {
       throw from.type.provider.missingReference(id, from);

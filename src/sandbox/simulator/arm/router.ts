@@ -141,7 +141,8 @@ export class Router {
         charge(slot.type, 'get', key);
         return this.#get(slot, call, address);
       case 'PUT':
-        charge(slot.type, cloud.store.get(id) ? 'update' : 'create', key);
+        // Azure charges every PUT as a create.
+        charge(slot.type, 'create', key);
         return put(cloud, slot, call);
       case 'PATCH':
         charge(slot.type, 'update', key);

@@ -87,10 +87,12 @@ function comparable(value: unknown, path: string): unknown {
 }
 
 /** Refuses a change to a field that is fixed at creation. */
-export function checkImmutable({ resource: { type }, body, previous, switches }: Write): void {
+export function checkImmutable({ resource, body, previous, switches }: Write): void {
+  const { type, memory } = resource;
   if (!previous) return;
   const paths = typeof type.immutable === 'function' ? type.immutable(switches) : (type.immutable ?? []);
   for (const path of paths) {
+    if (memory.seeded && at(previous, path) === undefined) continue;
     if (isDeepStrictEqual(comparable(at(body, path), path), comparable(at(previous, path), path))) continue;
     const target = path.replace(/^properties\.(storageProfile\.)?/, '');
     const status = type.provider.polling === 'compute' || type.provider.polling === 'disk' ? 409 : 400;

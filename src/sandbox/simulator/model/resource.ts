@@ -37,6 +37,8 @@ export interface Resource {
     pool?: Resource;
     /** A member that a lower capacity is taking away. */
     surplus?: boolean;
+    /** It was stored as given, so it may lack defaults and name things that do not exist. */
+    seeded?: boolean;
     health?: Doc;
   };
 }

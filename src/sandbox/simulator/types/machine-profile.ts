@@ -82,5 +82,5 @@ export function resolveImage(profile: Doc): void {
   const version =
     text(image, 'version') ||
     /\/versions\/([^/]+)$/i.exec(text(image, 'id') || text(image, 'communityGalleryImageId'))?.[1];
-  if (version) image.exactVersion = version === 'latest' ? '1.0.0' : version;
+  if (version) image.exactVersion = version === 'latest' ? (image.exactVersion ?? '1.0.0') : version;
 }

@@ -45,7 +45,7 @@ function makeDisks({ cloud, resource, body, previous }: Write): void {
       deleteOption: each.diffDiskSettings ? 'Delete' : 'Detach',
     });
     const id = `${groupIdOf(resource.id)}/providers/${disk.name}/${text(each, 'name')}`;
-    fill(each, { managedDisk: { id } });
+    fill(each, { managedDisk: { id: old ? at(old, 'managedDisk.id') : id } });
     if (old || each.createOption === 'Attach') continue;
     if (cloud.store.get(id))
       throw new ArmError(
@@ -112,7 +112,12 @@ function removeParts(cloud: Cloud, machine: Resource): void {
     if (each.deleteOption === 'Delete') destroy(cloud, cloud.store.get(text(each, 'managedDisk.id')));
   }
   for (const reference of docs(body, NICS).filter((each) => text(each, 'properties.deleteOption') === 'Delete')) {
-    destroy(cloud, cloud.store.get(text(reference, 'id')));
+    const nic = cloud.store.get(text(reference, 'id'));
+    const ipIds = (nic ? childrenOf(nic) : []).flatMap((each) => texts(each.body, 'properties.publicIPAddress.id'));
+    const ips = ipIds
+      .map((id) => cloud.store.get(id))
+      .filter((ip) => text(ip?.body, 'properties.deleteOption') === 'Delete');
+    for (const part of [nic, ...ips]) destroy(cloud, part);
   }
   recount(cloud, machine);
 }
@@ -181,7 +186,10 @@ export const virtualMachine: ResourceType = {
     ...['customData', 'computerName', 'adminUsername', 'adminPassword', 'linuxConfiguration.ssh'].map(
       (field) => `properties.osProfile.${field}`,
     ),
-    ...['osDisk.createOption', 'osDisk.name', 'imageReference'].map((field) => `properties.storageProfile.${field}`),
+    ...['createOption', 'name'].map((field) => `properties.storageProfile.osDisk.${field}`),
+    ...['id', 'communityGalleryImageId', 'offer', 'sku', 'version'].map(
+      (field) => `properties.storageProfile.imageReference.${field}`,
+    ),
     'properties.availabilitySet.id',
     ...(zonesAndSkuImmutable ? ['zones'] : []),
   ],
