@@ -76,12 +76,12 @@ export const flagGroups = {
     'service-reconcile-timeout': {
       type: 'duration',
       default: '12s',
-      help: 'The longest wait for one step against Azure. 0 means the default.',
+      help: 'The deadline of one call to ARM. 0 means the default.',
     },
     'reconciler-requeue': {
       type: 'duration',
       default: '15s',
-      help: 'The wait after a transient error. 0 means the default.',
+      help: 'How often to look at what cannot be watched; the waits after Azure errors scale with it. 0 means the default.',
     },
     'graceful-shutdown-timeout': {
       type: 'duration',

@@ -1,7 +1,6 @@
-import { addControllers } from '../../controllers/index.ts';
+import { addControllers, type ProviderSettings } from '../../controllers/index.ts';
 import type { Manager } from '../../runtime/index.ts';
 import { addWebhooks } from '../../webhooks/index.ts';
-import type { ProviderSettings } from './settings.ts';
 
 /** Registers the provider's work with a manager. */
 export async function addProvider(manager: Manager, settings: ProviderSettings): Promise<void> {

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import type { ProviderGates } from '../../api/index.ts';
+import type { ProviderSettings } from '../../controllers/index.ts';
 import {
   checkElectionTimings,
   levelOfVerbosity,
@@ -14,24 +15,6 @@ import { CommandLine, interpret } from './command-line.ts';
 import { flags } from './flags.ts';
 import { readGates } from './gates.ts';
 import { isRetiredSuite, tlsOptions } from './tls.ts';
-
-export interface ProviderSettings {
-  gates: ProviderGates;
-  version: string;
-  concurrency: { cluster: number; machine: number; machinePool: number; machinePoolMachine: number };
-  debounceMs: number;
-  reconcileTimeoutMs: number;
-  serviceTimeoutMs: number;
-  requeueMs: number;
-  watchFilter: string | undefined;
-  disabledControllers: string[];
-  allowAmbientCredentials: boolean;
-  credentialDirs: string[];
-  environmentFile: string | undefined;
-  /** By ARM type as it was typed, or `default`. */
-  cacheTtlMs: Record<string, number>;
-  headroom: number;
-}
 
 export interface Settings {
   readonly logging: LoggerOptions;
