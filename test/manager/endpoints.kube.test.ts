@@ -1,3 +1,4 @@
+import { pbkdf2Sync } from 'node:crypto';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { connect, type ConnectionOptions } from 'node:tls';
@@ -142,8 +143,9 @@ test('profiles name the functions that burn time and hold memory', async (contex
   const it = (await scene(context)).manager({ profilerAddress: anyPort });
   await it.start();
   const url = `${it.urls.profiler}/debug/pprof`;
+  // Not a tight loop: V8 credits one that it optimised before the profile began to its caller.
   const burning = setInterval(function burnTime() {
-    for (const until = Date.now() + 20; Date.now() < until;);
+    pbkdf2Sync('work', 'salt', 20_000, 32, 'sha256');
   });
   context.onTestFinished(() => clearInterval(burning));
   await expect
