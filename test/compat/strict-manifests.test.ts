@@ -34,7 +34,7 @@ async function appliesAgainWithoutChange(file: string) {
     return stored.map(({ metadata: { name, generation }, spec }) => ({ name, generation, spec }));
   }
 
-  const created = await storedAfter(items, 'apply');
+  const created = await storedAfter(items, 'apply', '--server-side');
   expect(created).not.toEqual([]);
   expect(await storedAfter(ours, 'apply', '--server-side')).toEqual(created);
   expect(await storedAfter(ours, 'replace')).toEqual(created);
@@ -46,7 +46,7 @@ test('the corpus holds manifests', () => {
   expect(files.length).toBeGreaterThan(0);
 });
 
-test.for(files.filter((file) => !needsInternalBalancer(file)))(
+test.concurrent.for(files.filter((file) => !needsInternalBalancer(file)))(
   '%s passes strict validation, and applying or replacing it again changes nothing',
   appliesAgainWithoutChange,
 );
