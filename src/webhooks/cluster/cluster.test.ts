@@ -75,6 +75,11 @@ describe('defaults', () => {
     });
   });
 
+  test('a template of CAPZ v1.4.5, whose subnets have no names, is accepted', async () => {
+    const subnets = [{ role: 'control-plane' }, { role: 'node' }, { role: 'node' }];
+    expect(await deniedOnCreate('AzureClusterTemplate', network({ subnets }))).toBe('');
+  });
+
   test('a template with no subnets is accepted, with named ones', async () => {
     const { object, errors } = await admit(sample('AzureClusterTemplate'));
     const { subnets } = object.spec.template.spec.networkSpec;

@@ -38,7 +38,7 @@ export async function defaultCluster(cluster: AzureCluster, context: DefaultsCon
   defaultLoadBalancers(network, stored?.networkSpec, options);
 }
 
-/** A template gets no names that depend on a cluster's. Subnets are keyed by name, so appended ones get plain names. */
+/** A template gets no names built from a cluster's. Appended subnets get plain ones, which key the cluster's list. */
 export function defaultClusterTemplate(template: AzureClusterTemplate): void {
   const spec = template.spec?.template?.spec;
   if (!spec) return;

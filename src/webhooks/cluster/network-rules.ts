@@ -17,7 +17,8 @@ export function checkNetworkClass(spec: Field<AzureClusterTemplateResourceSpec>,
   checkRoles(network.at('subnets'), controlPlaneEnabled);
   mustBeUnique(subnets.map((subnet) => subnet.at('name')));
   for (const subnet of subnets) {
-    checkResourceName(subnet.at('name'));
+    // Only a template's subnet can lack a name, and each cluster then gives it one.
+    if (subnet.value?.name !== undefined) checkResourceName(subnet.at('name'));
     for (const block of subnet.at('cidrBlocks').items()) checkCidrInside(block, space);
     checkSecurityRules(subnet);
   }
