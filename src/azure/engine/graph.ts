@@ -4,6 +4,8 @@ import type { Target } from './blueprint.ts';
 import type { ResourceReport } from './report.ts';
 import type { Finding } from './run.ts';
 
+const SOONEST_REREAD_MS = 500;
+
 type Visit<T> = (target: T, earlier: readonly ResourceReport[]) => Promise<Finding>;
 
 /** For each target, those to visit before it. */
@@ -56,7 +58,7 @@ export async function walk<T extends Target>(
       return { type, id, ...(await visit(target, await reportsOf(before.get(target) ?? []))) };
     } catch (error) {
       if (!(error instanceof ArmError)) throw error;
-      return { type, id, state: 'failed', error, retryAfterMs: error.retryAfterMs };
+      return { type, id, state: 'failed', error, retryAfterMs: error.retryAfterMs ?? SOONEST_REREAD_MS };
     }
   };
   for (const target of sorted(before)) reports.set(target, report(target));

@@ -1,31 +1,14 @@
 // What an AzureCluster tells Cluster API and its users about Azure.
-import type { AzureCluster, AzureClusterSpec, AzureClusterStatus } from '../../api/index.ts';
-import { isJsonObject, sameId, textAt, type Report } from '../../azure/index.ts';
-import type { MergePatch } from '../../runtime/index.ts';
+import type { AzureCluster, NetworkSpec } from '../../api/index.ts';
+import { isJsonObject, sameId, textAt, textsAt, type Report, type ResourceReport } from '../../azure/index.ts';
+import { ApiError, type MergePatch, type Pass } from '../../runtime/index.ts';
 import type { ClusterFacts } from './facts.ts';
+import { subnetIdOf } from './layout.ts';
 import { apiPublicIpOf } from './resources/load-balancer.ts';
 import { privateHostOf } from './resources/private-dns.ts';
 import { publicIpId } from './resources/public-ip.ts';
 import { LAST_APPLIED_RULES_ANNOTATION, lastAppliedRules } from './resources/security-group.ts';
-
-type FailureDomains = AzureClusterStatus['failureDomains'];
-
-/** A zone is never dropped once machines may have been placed in it. */
-export function failureDomainsOf(
-  spec: AzureClusterSpec,
-  zones: readonly string[],
-  known: FailureDomains,
-): FailureDomains {
-  const names = [...new Set([...Object.keys(known ?? {}), ...zones])];
-  const entries = names.map((zone) => {
-    const override = spec.failureDomains?.[zone];
-    return [
-      zone,
-      { controlPlane: override ? override.controlPlane === true : true, attributes: override?.attributes },
-    ] as const;
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
+import { prefixesOf } from './resources/subnet.ts';
 
 function apiHostOf(facts: ClusterFacts, { resources }: Report): string | undefined {
   const { layout } = facts;
@@ -39,27 +22,53 @@ function apiHostOf(facts: ClusterFacts, { resources }: Report): string | undefin
   return textAt(live, 'properties', 'dnsSettings', 'fqdn') ?? textAt(live, 'properties', 'ipAddress');
 }
 
-/** The endpoint, the vnet's read-only fields and CAPZ's note of the rules, for a cluster whose resources all exist. */
-export function outputsOf(azureCluster: AzureCluster, facts: ClusterFacts, report: Report): MergePatch<AzureCluster> {
-  const { layout, apiServerPort } = facts;
-  const { controlPlaneEndpoint: endpoint, networkSpec } = azureCluster.spec;
-  const host = endpoint?.host || apiHostOf(facts, report);
-  const liveTags = report.resources.find(({ id }) => sameId(id, layout.vnetId))?.live?.tags;
-  const staleTags = Object.keys(networkSpec?.vnet?.tags ?? {}).map((name) => [name, null] as const);
+/** The read-only IDs and tags, and the real ranges of a network that is someone else's. */
+function networkOutputsOf(
+  { spec }: AzureCluster,
+  { layout }: ClusterFacts,
+  { resources }: Report,
+): MergePatch<NetworkSpec> {
+  const reportOf = (id: string): ResourceReport | undefined => resources.find((resource) => sameId(resource.id, id));
+  const { vnet, subnets } = spec.networkSpec ?? {};
+  const { live, borrowed } = reportOf(layout.vnetId) ?? {};
+  const staleTags = Object.keys(vnet?.tags ?? {}).map((name) => [name, null] as const);
   const tags = {
     ...Object.fromEntries(staleTags),
-    ...(isJsonObject(liveTags) ? (liveTags as Record<string, string>) : {}),
+    ...(isJsonObject(live?.tags) ? (live.tags as Record<string, string>) : {}),
   };
-  const hasRulesNote = azureCluster.metadata.annotations?.[LAST_APPLIED_RULES_ANNOTATION] !== undefined;
   return {
-    metadata: {
-      annotations: { [LAST_APPLIED_RULES_ANNOTATION]: lastAppliedRules(facts) ?? (hasRulesNote ? '{}' : undefined) },
+    vnet: vnet && {
+      id: layout.vnetId,
+      tags: Object.keys(tags).length > 0 ? tags : undefined,
+      cidrBlocks: borrowed ? textsAt(live, 'properties', 'addressSpace', 'addressPrefixes') : undefined,
     },
-    spec: {
-      controlPlaneEndpoint: layout.apiBalancer && host ? { host, port: endpoint?.port || apiServerPort } : undefined,
-      networkSpec: networkSpec?.vnet && {
-        vnet: { id: layout.vnetId, tags: Object.keys(tags).length > 0 ? tags : undefined },
-      },
-    },
+    subnets: subnets?.map((subnet) => {
+      const id = subnetIdOf(layout, subnet.name);
+      return { ...subnet, id, ...(reportOf(id)?.borrowed && { cidrBlocks: prefixesOf(reportOf(id)?.live) }) };
+    }),
   };
+}
+
+/** Stores what is known once all of a cluster's resources exist. */
+export async function publishOutputs(pass: Pass<AzureCluster>, facts: ClusterFacts, report: Report): Promise<void> {
+  const { metadata, spec } = pass.object;
+  const host = spec.controlPlaneEndpoint?.host || apiHostOf(facts, report);
+  const port = spec.controlPlaneEndpoint?.port || facts.apiServerPort;
+  const noRules = metadata.annotations?.[LAST_APPLIED_RULES_ANNOTATION] && '{}';
+  const rules = lastAppliedRules(facts) ?? noRules;
+  const essential = {
+    metadata: rules ? { annotations: { [LAST_APPLIED_RULES_ANNOTATION]: rules } } : undefined,
+    spec: { controlPlaneEndpoint: facts.layout.apiBalancer && host ? { host, port } : undefined },
+  };
+  try {
+    await pass.update({
+      ...essential,
+      spec: { ...essential.spec, networkSpec: networkOutputsOf(pass.object, facts, report) },
+    });
+  } catch (error) {
+    // Nothing relies on the network's outputs, so a policy that refuses them must not hold the cluster up.
+    if (!(error instanceof ApiError) || ![400, 403, 422].includes(error.status)) throw error;
+    pass.log.debug({ err: error }, 'The network outputs were refused');
+    await pass.update(essential);
+  }
 }

@@ -1,4 +1,4 @@
-import { apiServerPort, AzureCluster, INFRASTRUCTURE_GROUP, MANAGED_BY_ANNOTATION } from '../../api/index.ts';
+import { AzureCluster, INFRASTRUCTURE_GROUP, MANAGED_BY_ANNOTATION } from '../../api/index.ts';
 import { done, mapped, waiting, type Outcome, type Pass } from '../../runtime/index.ts';
 import { holdIdentity } from '../identity/finalizer.ts';
 import { credentialWatches } from '../identity/watches.ts';
@@ -9,11 +9,10 @@ import { clusterKeysOf, owningClusterName } from '../stores.ts';
 import { clusterBlueprint } from './blueprint.ts';
 import type { ClusterFacts } from './facts.ts';
 import { goesWhole, groupGuard } from './group-removal.ts';
-import { layoutOf } from './layout.ts';
 import { watchMembers, type Members } from './members.ts';
 import type { Neighbourhood } from './neighbours.ts';
-import { failureDomainsOf, outputsOf } from './outputs.ts';
-import { vnetType } from './resources/vnet.ts';
+import { observeCluster, observeFailureDomains, zonesOf } from './observe.ts';
+import { publishOutputs } from './outputs.ts';
 
 const CONDITIONS = {
   ResourceGroupReady: 'always',
@@ -36,8 +35,7 @@ interface Context {
   readonly provider: Provider;
   readonly pass: Pass<AzureCluster>;
   readonly azure: EnginePass<AzureCluster>;
-  readonly neighbourhood: Neighbourhood;
-  readonly facts: ClusterFacts;
+  readonly facts: ClusterFacts & Neighbourhood;
 }
 
 export function isExternallyManaged({ metadata }: AzureCluster): boolean {
@@ -77,45 +75,33 @@ export function addClusterController(provider: Provider): void {
 
 /** Signing in and the first read come before the finalizer, so a cluster that never had access can simply be deleted. */
 async function open({ provider, pass, cluster, engineFor }: Visit<AzureCluster>, members: Members): Promise<Context> {
+  const { accounts, settings, neighbours } = provider;
   const azureCluster = pass.object;
-  const isDeleting = azureCluster.metadata.deletionTimestamp !== undefined;
-  const azure = engineFor(await provider.accounts.resolve(azureCluster));
-  const layout = layoutOf(azureCluster, cluster.metadata.name, azure.account.subscriptionId);
-  if (isDeleting) await members.requireNone(layout.cluster, pass.client);
-  const neighbourhood = provider.neighbours.of(azureCluster, layout);
-  const facts: ClusterFacts = {
-    ...neighbourhood,
-    layout,
-    gates: provider.settings.gates,
-    apiServerPort: apiServerPort(cluster),
-    dnsSuffix: azure.account.arm.cloud.resourceManagerVMDNSSuffix,
-    failureDomains: [],
-    liveVnet: await azure.look(vnetType, layout.vnetId, { fresh: isDeleting }),
-    record: azure.record,
-  };
-  return { provider, pass, azure, neighbourhood, facts };
+  const { namespace = '', deletionTimestamp } = azureCluster.metadata;
+  if (deletionTimestamp) await members.requireNone({ namespace, name: cluster.metadata.name }, pass.client);
+  const azure = engineFor(await accounts.resolve(azureCluster));
+  const facts = await observeCluster({ azureCluster, cluster, gates: settings.gates, neighbours }, azure);
+  return { provider, pass, azure, facts };
 }
 
-async function reconcile({ provider, pass, azure, facts: known }: Context): Promise<Outcome> {
-  const { spec } = known.layout;
+async function reconcile({ provider, pass, azure, facts: observed }: Context): Promise<Outcome> {
   await holdIdentity(pass.client, azure.account.identity, pass.object);
-  const zones = spec.extendedLocation ? [] : (await provider.sizes.in(spec.location, azure)).zones;
-  pass.status.failureDomains = failureDomainsOf(spec, zones, pass.status.failureDomains);
-
-  const facts = { ...known, failureDomains: Object.keys(pass.status.failureDomains ?? {}).toSorted() };
+  pass.status.failureDomains = await observeFailureDomains(pass.object, provider.sizes, azure);
+  const facts = { ...observed, failureDomains: zonesOf(pass.status.failureDomains) };
   const { report, outcome } = await azure.apply(clusterBlueprint(facts));
   if (outcome.state !== 'done') return outcome;
 
-  const { host, port } = (await pass.update(outputsOf(pass.object, facts, report))).spec.controlPlaneEndpoint ?? {};
+  await publishOutputs(pass, facts, report);
+  const { host, port } = pass.object.spec.controlPlaneEndpoint ?? {};
   if (!host || !port)
     return waiting('ExternallyManagedControlPlane', 'waiting for the control plane to set spec.controlPlaneEndpoint');
   pass.status.ready = true;
   return done();
 }
 
-async function finalize({ pass, azure, neighbourhood, facts }: Context): Promise<Outcome> {
+async function finalize({ pass, azure, facts }: Context): Promise<Outcome> {
   const { layout } = facts;
-  const groupOwner = { ...neighbourhood, cluster: layout.cluster };
+  const groupOwner = { ...facts, cluster: layout.cluster };
   const coveredBy = (await goesWhole(azure, layout, groupOwner)) ? layout.groupId : undefined;
   const guard = groupGuard(azure, groupOwner, (message) => pass.event('Warning', 'DeletingForeignResources', message));
   return (await azure.tearDown(clusterBlueprint(facts), { coveredBy, guard })).outcome;

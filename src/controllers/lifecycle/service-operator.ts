@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { CLUSTER_NAME_LABEL } from '../../api/index.ts';
 import {
+  CustomResourceDefinition,
   existingKind,
   type Client,
   type Kind,
@@ -24,17 +25,6 @@ const DEFINITION_NAMES = [
   ),
   'extensions.kubernetesconfiguration.azure.com',
 ];
-
-interface Definition extends KubeObject {
-  spec: { group: string; names: { kind: string; plural: string }; versions: { name: string; storage: boolean }[] };
-}
-
-export const CustomResourceDefinition: Kind<Definition> = existingKind({
-  group: 'apiextensions.k8s.io',
-  version: 'v1',
-  kind: 'CustomResourceDefinition',
-  namespaced: false,
-});
 
 /** The kind at its storage version, which can be read when the operator and its conversion webhook are gone. */
 export async function storedKind(client: Client, definitionName: string): Promise<Kind | undefined> {

@@ -1,4 +1,4 @@
-import { isWithin, type Blueprint, type Json } from '../../azure/index.ts';
+import { isWithin, objectsAt, sameId, textAt, type Blueprint, type Json, type Wanted } from '../../azure/index.ts';
 import { vmIdOf, ownsVm, type MachineFacts } from './facts.ts';
 import { availabilitySet, availabilitySetType } from './resources/availability-set.ts';
 import { disks } from './resources/disk.ts';
@@ -20,6 +20,20 @@ function usersPart({ azureMachine, layout }: MachineFacts): Json {
   };
 }
 
+/** Nothing is written around a VM that is someone else's, and if it runs on our NIC, all that it uses stays with it. */
+function besideForeignVm(facts: MachineFacts, vm: Wanted, others: Blueprint['resources']): Blueprint['resources'] {
+  const nics = objectsAt(facts.liveVm, 'properties', 'networkProfile', 'networkInterfaces');
+  const usesOurs = nics.some((nic) => others.some(({ id }) => sameId(id, textAt(nic, 'id'))));
+  return [
+    { ...vm, dependsOn: [] },
+    ...others.map((other) => ({
+      ...other,
+      dependsOn: [...(other.dependsOn ?? []), vm.id],
+      keep: other.keep || usesOurs,
+    })),
+  ];
+}
+
 /** All that an AzureMachine wants in Azure. */
 export function machineBlueprint(facts: MachineFacts): Blueprint {
   const { azureMachine, layout, liveVm } = facts;
@@ -35,10 +49,11 @@ export function machineBlueprint(facts: MachineFacts): Blueprint {
     live: ownsVm(facts) ? liveVm : undefined,
     subscriptionId: layout.subscriptionId,
   });
+  const others = [...parts, ...(role ? [role] : []), ...extensions(facts)];
   return {
     owner: facts.owner,
     spec: usersPart(facts),
-    resources: [...parts, vm, ...(role ? [role] : []), ...extensions(facts)],
+    resources: liveVm && !ownsVm(facts) ? besideForeignVm(facts, vm, others) : [vm, ...others],
     removableTypes: [extensionType, availabilitySetType],
     leftover(id, type) {
       if (type === extensionType) return isWithin(id, vmId) ? {} : undefined;

@@ -1,38 +1,31 @@
-// Gathers what a pass over an AzureMachine needs from Kubernetes and Azure.
+// Finds an AzureMachine's owners, credentials and rivals in Kubernetes.
 import {
   AzureCluster,
   isInfrastructureProvisioned,
   referencedName,
   type AzureMachine,
   type Cluster,
-  type Machine,
 } from '../../api/index.ts';
-import { provisioningOf, sameId, type Owner } from '../../azure/index.ts';
+import { sameId } from '../../azure/index.ts';
 import { failed, keyOf, OutcomeError, ownerOf, waiting, type Pass } from '../../runtime/index.ts';
 import { layoutOf, type ClusterLayout } from '../cluster/layout.ts';
 import { storedLayoutOf, type Neighbourhood } from '../cluster/neighbours.ts';
-import { vnetType } from '../cluster/resources/vnet.ts';
 import type { Visit } from '../lifecycle/cluster-bound.ts';
 import type { EnginePass } from '../lifecycle/engine-pass.ts';
 import { clusterOwner, isOlder } from '../ownership/owner.ts';
 import type { Provider } from '../provider.ts';
 import { markCondition } from '../status/conditions.ts';
 import { clusterNameOf } from '../stores.ts';
-import { vmIdOf, type MachineFacts } from './facts.ts';
 import { vmNameOf } from './names.ts';
-import { interfaceIdsOf, networkInterfaceType } from './resources/network-interface.ts';
-import { virtualMachineType } from './resources/virtual-machine.ts';
+import type { MachineSubject } from './observe.ts';
 
 export interface MachineContext {
   readonly provider: Provider;
   readonly pass: Pass<AzureMachine>;
   readonly azure: EnginePass<AzureMachine>;
   readonly cluster: Cluster;
-  readonly azureCluster: AzureCluster;
-  readonly machine: Machine;
-  readonly layout: ClusterLayout;
   readonly neighbourhood: Neighbourhood;
-  readonly owner: Owner;
+  readonly subject: MachineSubject;
 }
 
 /** The AzureMachines whose VM has a name, in lower case. */
@@ -89,58 +82,16 @@ export async function openMachine(visit: Visit<AzureMachine>, namesakes: Namesak
   const layout = layoutOf(azureCluster, cluster.metadata.name, azure.account.subscriptionId);
   const claimant = olderNamesake(visit, layout, namesakes);
   const owner = clusterOwner(layout.cluster, { member: name, olderClaimant: () => claimant });
-  return {
-    provider,
-    pass,
-    azure,
-    cluster,
+  const neighbourhood = provider.neighbours.of(azureCluster, layout);
+  const { gates } = provider.settings;
+  const subject = {
+    azureMachine: pass.object,
+    machine,
     azureCluster,
-    machine,
     layout,
     owner,
-    neighbourhood: provider.neighbours.of(azureCluster, layout),
+    clusterOwner: neighbourhood.owner,
+    gates,
   };
-}
-
-/** The facts as Azure has them, before anything is loaded for a creation. The VM is read first: all else follows it. */
-export async function observeMachine(context: MachineContext): Promise<MachineFacts> {
-  const { provider, pass, azure, azureCluster, machine, layout, owner } = context;
-  const azureMachine = pass.object;
-  const { providerID, spotVMOptions } = azureMachine.spec;
-  const isDeleting = azureMachine.metadata.deletionTimestamp !== undefined;
-  const vmId = vmIdOf({ azureMachine, layout });
-  const wasStopped = pass.status.conditions?.some(({ reason }) => reason === 'VMStopped');
-
-  let liveVm = await azure.look(virtualMachineType, vmId, {
-    fresh: isDeleting,
-    readAlone: wasStopped || spotVMOptions !== undefined,
-  });
-  if (!liveVm && providerID && !isDeleting) liveVm = await azure.look(virtualMachineType, vmId, { fresh: true });
-  const [liveNic, liveVnet] = isDeleting
-    ? []
-    : await Promise.all([
-        azure.look(networkInterfaceType, interfaceIdsOf({ azureMachine, layout })[0] ?? ''),
-        azure.look(vnetType, layout.vnetId),
-      ]);
-
-  const provisioning = liveVm && provisioningOf(liveVm);
-  const verdict = provider.engine.lastError(vmId)?.verdict;
-  const hasFailed =
-    provisioning === 'failed' || (provisioning !== 'succeeded' && (verdict === 'slow' || verdict === 'terminal'));
-  return {
-    azureMachine,
-    machine,
-    layout,
-    owner,
-    clusterOwner: context.neighbourhood.owner,
-    gates: provider.settings.gates,
-    cloudName: azure.account.arm.cloud.name,
-    zones: Object.keys(azureCluster.status?.failureDomains ?? {}).toSorted(),
-    liveVm,
-    liveNic,
-    liveVnet,
-    isStillborn: !providerID && hasFailed,
-    size: undefined,
-    creation: undefined,
-  };
+  return { provider, pass, azure, cluster, neighbourhood, subject };
 }

@@ -8,7 +8,16 @@ import {
   type Machine,
 } from '../../api/index.ts';
 import { provisioningOf, sameId, textAt, type ArmResource, type Report } from '../../azure/index.ts';
-import { done, mapped, OutcomeError, stalled, type Change, type ObjectRef, type Outcome } from '../../runtime/index.ts';
+import {
+  done,
+  mapped,
+  OutcomeError,
+  stalled,
+  waiting,
+  type Change,
+  type ObjectRef,
+  type Outcome,
+} from '../../runtime/index.ts';
 import { goesWhole } from '../cluster/group-removal.ts';
 import { isExternallyManaged } from '../cluster/reconciler.ts';
 import { credentialWatches, specChanged } from '../identity/watches.ts';
@@ -18,12 +27,12 @@ import type { Provider } from '../provider.ts';
 import { dropCondition, markCondition } from '../status/conditions.ts';
 import { clusterKeysOf } from '../stores.ts';
 import { machineBlueprint, machineRemains } from './blueprint.ts';
-import { observeMachine, openMachine, waitFor, type MachineContext } from './context.ts';
-import { fittingSize, readBootstrapData } from './creation.ts';
-import { machineTags, ownsVm, vmIdOf, zoneOf, type MachineFacts } from './facts.ts';
+import { openMachine, waitFor, type MachineContext } from './context.ts';
+import { readBootstrapData } from './creation.ts';
+import { machineTags, vmIdOf, type MachineFacts } from './facts.ts';
 import { providerIdOf, vmNameOf } from './names.ts';
-import { addressesOf, isStopped, missingIdentityProblem, stoppedProblem } from './observed.ts';
-import { randomPassword } from './profiles.ts';
+import { addressesOf, isStopped, missingIdentityProblem, stoppedProblem } from './health.ts';
+import { observeMachine, withCreation } from './observe.ts';
 
 const LAST_APPLIED_TAGS_ANNOTATION = 'sigs.k8s.io/cluster-api-provider-azure-last-applied-tags-vm';
 
@@ -102,17 +111,19 @@ async function recordingFailure(
 }
 
 async function reconcile(context: MachineContext): Promise<Outcome> {
-  const { pass, azure } = context;
-  const observed = await observeMachine(context);
+  const { provider, pass, azure, subject } = context;
+  const observed = await observeMachine(subject, azure, provider.engine);
   const { liveVm, azureMachine } = observed;
   if (!liveVm && azureMachine.spec.providerID) {
     pass.status.vmState = 'Deleted';
-    return stalled(
-      'VMDeleted',
-      `the VM ${vmNameOf(azureMachine)} was deleted in Azure and is never made again. Delete the Machine to have it replaced`,
-    );
+    const message = `the VM ${vmNameOf(azureMachine)} was deleted in Azure and is never made again. Delete the Machine to have it replaced`;
+    return stalled('VMDeleted', message);
   }
-  const facts = liveVm ? await withExtensionSize(context, observed) : await withCreation(context, observed);
+  const facts = await withCreation(observed, {
+    sizes: provider.sizes,
+    lookups: azure,
+    bootstrapData: () => bootstrapDataOf(context),
+  });
   const { report, outcome } = await azure.apply(machineBlueprint(facts));
 
   const vm = report.resources.find(({ id }) => sameId(id, vmIdOf(facts)));
@@ -120,43 +131,15 @@ async function reconcile(context: MachineContext): Promise<Outcome> {
   if (!vm?.live) return outcome;
   pass.status.vmState = textAt(vm.live, 'properties', 'provisioningState');
   if (provisioningOf(vm.live) === 'succeeded') await publish(context, facts, vm.live, report);
-  // The NIC left the API server's pool while the VM was failing, and must be back before the machine counts as ready.
-  if (facts.isStillborn && outcome.state === 'done') azure.wake();
-  return outcome.state === 'done' && !facts.isStillborn
-    ? judge(context, liveVm && isStopped(liveVm) !== undefined ? liveVm : vm.live)
-    : outcome;
+  if (outcome.state !== 'done') return outcome;
+  if (facts.isStillborn) return waiting('Creating', "rejoining the API server's pool", { requeueAfterMs: 0 });
+  return judge(context, liveVm && isStopped(liveVm) !== undefined ? liveVm : vm.live);
 }
 
-async function withCreation(
-  { provider, pass, azure, machine }: MachineContext,
-  facts: MachineFacts,
-): Promise<MachineFacts> {
-  const { azureMachine, layout } = facts;
-  const zone = zoneOf(facts);
-  const request = { location: layout.spec.location, spec: azureMachine.spec, zones: zone ? [zone] : [] };
-  const { size, sizes } = await fittingSize(provider.sizes, azure, request);
+function bootstrapDataOf({ pass, subject: { machine } }: MachineContext): Promise<string> {
   const name = machine.spec?.bootstrap?.dataSecretName;
   if (!name) throw waitFor(pass, 'WaitingForBootstrapData', "waiting for the Machine's bootstrap data");
-  const customData = await readBootstrapData(pass.client, { namespace: machine.metadata.namespace, name });
-  const creation = {
-    size,
-    faultDomainCount: sizes.faultDomainCount,
-    customData,
-    adminPassword: randomPassword(),
-    version: machine.spec?.version,
-  };
-  return { ...facts, size, creation };
-}
-
-/** The bootstrap extension's version depends on the CPU, and it is made once the VM exists. */
-async function withExtensionSize(
-  { provider, pass, azure }: MachineContext,
-  facts: MachineFacts,
-): Promise<MachineFacts> {
-  const { spec } = facts.azureMachine;
-  if (spec.disableVMBootstrapExtension !== false || pass.status.ready || !ownsVm(facts)) return facts;
-  const { virtualMachines } = await provider.sizes.in(facts.layout.spec.location, azure);
-  return { ...facts, size: virtualMachines.get(spec.vmSize.toLowerCase()) };
+  return readBootstrapData(pass.client, { namespace: machine.metadata.namespace, name });
 }
 
 /** Tells Cluster API which VM this is, and CAPZ which tags it may remove. */
@@ -188,11 +171,12 @@ function judge({ pass }: MachineContext, vm: ArmResource): Outcome {
 }
 
 async function finalize(context: MachineContext): Promise<Outcome> {
-  const { pass, azure, cluster, azureCluster, layout, neighbourhood } = context;
+  const { provider, pass, azure, cluster, subject, neighbourhood } = context;
+  const { azureCluster, layout } = subject;
   const isClusterGoing =
     cluster.metadata.deletionTimestamp && !isExternallyManaged(azureCluster) && !isPaused(azureCluster, cluster);
   const isCovered = isClusterGoing && (await goesWhole(azure, layout, { ...neighbourhood, cluster: layout.cluster }));
-  const facts = await observeMachine(context);
+  const facts = await observeMachine(subject, azure, provider.engine);
   const { report, outcome } = await azure.tearDown(machineRemains(facts), {
     coveredBy: isCovered ? layout.groupId : undefined,
   });

@@ -1,0 +1,57 @@
+// Gathers the facts that a cluster's blueprint is a function of.
+import { apiServerPort, type AzureCluster, type AzureClusterStatus, type Cluster } from '../../api/index.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import type { SizeCatalog } from '../sizes/catalog.ts';
+import type { ClusterFacts } from './facts.ts';
+import { layoutOf } from './layout.ts';
+import type { Neighbourhood, Neighbours } from './neighbours.ts';
+import { vnetType } from './resources/vnet.ts';
+
+type FailureDomains = AzureClusterStatus['failureDomains'];
+
+export interface ClusterSubject {
+  readonly azureCluster: AzureCluster;
+  readonly cluster: Cluster;
+  readonly gates: ClusterFacts['gates'];
+  readonly neighbours: Neighbours;
+}
+
+/** The facts, with the failure domains that the status already has. */
+export async function observeCluster(subject: ClusterSubject, lookups: Lookups): Promise<ClusterFacts & Neighbourhood> {
+  const { azureCluster, cluster, gates, neighbours } = subject;
+  const { arm, subscriptionId } = lookups.account;
+  const layout = layoutOf(azureCluster, cluster.metadata.name, subscriptionId);
+  return {
+    ...neighbours.of(azureCluster, layout),
+    layout,
+    gates,
+    apiServerPort: apiServerPort(cluster),
+    dnsSuffix: arm.cloud.resourceManagerVMDNSSuffix,
+    failureDomains: zonesOf(azureCluster.status?.failureDomains),
+    liveVnet: await lookups.look(vnetType, layout.vnetId, {
+      fresh: azureCluster.metadata.deletionTimestamp !== undefined,
+    }),
+    record: lookups.record,
+  };
+}
+
+/** The location's zones. One is never dropped once machines may have been placed in it. */
+export async function observeFailureDomains(
+  { spec, status }: AzureCluster,
+  sizes: SizeCatalog,
+  lookups: Lookups,
+): Promise<FailureDomains> {
+  const offered = spec.extendedLocation ? [] : (await sizes.in(spec.location, lookups)).zones;
+  const entries = [...new Set([...zonesOf(status?.failureDomains), ...offered])].map((zone) => {
+    const override = spec.failureDomains?.[zone];
+    return [
+      zone,
+      { controlPlane: override ? override.controlPlane === true : true, attributes: override?.attributes },
+    ] as const;
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+export function zonesOf(failureDomains: FailureDomains): string[] {
+  return Object.keys(failureDomains ?? {}).toSorted();
+}

@@ -1,0 +1,86 @@
+// Gathers the facts that a machine's blueprint is a function of.
+import type { AzureCluster } from '../../api/index.ts';
+import { provisioningOf, type Engine } from '../../azure/index.ts';
+import { zonesOf } from '../cluster/observe.ts';
+import { vnetType } from '../cluster/resources/vnet.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import type { SizeCatalog } from '../sizes/catalog.ts';
+import { fittingSize } from './creation.ts';
+import { ownsVm, vmIdOf, zoneOf, type MachineFacts } from './facts.ts';
+import { randomPassword } from './profiles.ts';
+import { interfaceIdsOf, networkInterfaceType } from './resources/network-interface.ts';
+import { virtualMachineType } from './resources/virtual-machine.ts';
+
+export interface MachineSubject extends Pick<
+  MachineFacts,
+  'azureMachine' | 'machine' | 'layout' | 'owner' | 'clusterOwner' | 'gates'
+> {
+  readonly azureCluster: AzureCluster;
+}
+
+/** The facts as Azure has them, with nothing loaded for a creation. The VM is read first: all else follows it. */
+export async function observeMachine(
+  subject: MachineSubject,
+  lookups: Lookups,
+  engine: Pick<Engine, 'lastError'>,
+): Promise<MachineFacts> {
+  const { azureCluster, ...known } = subject;
+  const { metadata, spec, status } = subject.azureMachine;
+  const isDeleting = metadata.deletionTimestamp !== undefined;
+  const vmId = vmIdOf(subject);
+  const readAlone =
+    spec.spotVMOptions !== undefined || status?.conditions?.some(({ reason }) => reason === 'VMStopped');
+
+  let liveVm = await lookups.look(virtualMachineType, vmId, { fresh: isDeleting, readAlone });
+  if (!liveVm && spec.providerID && !isDeleting) liveVm = await lookups.look(virtualMachineType, vmId, { fresh: true });
+  const [nicId = ''] = interfaceIdsOf(subject);
+  const [liveNic, liveVnet] = isDeleting
+    ? []
+    : await Promise.all([lookups.look(networkInterfaceType, nicId), lookups.look(vnetType, subject.layout.vnetId)]);
+
+  const provisioning = liveVm && provisioningOf(liveVm);
+  const wasRefused = ['slow', 'terminal'].includes(engine.lastError(vmId)?.verdict ?? '');
+  return {
+    ...known,
+    cloudName: lookups.account.arm.cloud.name,
+    zones: zonesOf(azureCluster.status?.failureDomains),
+    liveVm,
+    liveNic,
+    liveVnet,
+    isStillborn: !spec.providerID && (provisioning === 'failed' || (provisioning !== 'succeeded' && wasRefused)),
+    size: undefined,
+    creation: undefined,
+  };
+}
+
+export interface CreationSources {
+  readonly sizes: SizeCatalog;
+  readonly lookups: Lookups;
+  /** Base64. It is asked for only once the size is known to fit. */
+  readonly bootstrapData: () => Promise<string>;
+}
+
+/** Adds what it takes to make whatever of the machine is still to be made. A size that does not fit ends the pass. */
+export async function withCreation(
+  facts: MachineFacts,
+  { sizes, lookups, bootstrapData }: CreationSources,
+): Promise<MachineFacts> {
+  const { azureMachine, machine, layout, liveVm } = facts;
+  const { spec, status } = azureMachine;
+  const { location } = layout.spec;
+  if (liveVm || spec.providerID) {
+    // The bootstrap extension's version depends on the CPU, and it is made after the VM.
+    if (spec.disableVMBootstrapExtension !== false || status?.ready || !ownsVm(facts)) return facts;
+    return { ...facts, size: (await sizes.in(location, lookups)).virtualMachines.get(spec.vmSize.toLowerCase()) };
+  }
+  const zone = zoneOf(facts);
+  const fit = await fittingSize(sizes, lookups, { location, spec, zones: zone ? [zone] : [] });
+  const creation = {
+    size: fit.size,
+    faultDomainCount: fit.sizes.faultDomainCount,
+    customData: await bootstrapData(),
+    adminPassword: randomPassword(),
+    version: machine.spec?.version,
+  };
+  return { ...facts, size: fit.size, creation };
+}

@@ -1,0 +1,155 @@
+// Clusters and machines from spec to simulated Azure, through the real defaults, facts, blueprints and engine.
+import { AzureCluster, AzureMachine, type Cluster, type Machine, type ProviderGates } from '../../src/api/index.ts';
+import { clusterBlueprint } from '../../src/controllers/cluster/blueprint.ts';
+import { Neighbours } from '../../src/controllers/cluster/neighbours.ts';
+import { observeCluster, observeFailureDomains, zonesOf } from '../../src/controllers/cluster/observe.ts';
+import type { Lookups } from '../../src/controllers/lifecycle/engine-pass.ts';
+import { machineBlueprint, machineRemains } from '../../src/controllers/machine/blueprint.ts';
+import { observeMachine, withCreation } from '../../src/controllers/machine/observe.ts';
+import { clusterOwner } from '../../src/controllers/ownership/owner.ts';
+import { SizeCatalog } from '../../src/controllers/sizes/catalog.ts';
+import type { CustomKind, KubeObject } from '../../src/runtime/index.ts';
+import { listSource, providerAdmissions } from '../../src/webhooks/index.ts';
+import type { EngineRig } from './engine-rig.ts';
+
+export const OWNED = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
+export const ROLE = 'sigs.k8s.io_cluster-api-provider-azure_role';
+export const OWNER = 'capstan.cluster.x-k8s.io_owner';
+export const BOOTSTRAP_DATA = Buffer.from('#cloud-config\n').toString('base64');
+export const SSH_KEY = 'ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f';
+
+const GATES: ProviderGates = {
+  MachinePool: true,
+  AKS: true,
+  AKSResourceHealth: false,
+  EdgeZone: true,
+  APIServerILB: false,
+  SkipMachinePoolModelReconciliation: false,
+};
+
+/** The object with its webhook's defaults. */
+export async function defaulted(
+  kind: CustomKind,
+  object: any,
+  gates: Partial<ProviderGates> = {},
+  related: KubeObject[] = [],
+) {
+  const admission = providerAdmissions({ gates: { ...GATES, ...gates }, source: listSource(related) }).get(kind)!;
+  const copy = { apiVersion: kind.apiVersion, kind: kind.kind, ...structuredClone(object) };
+  const user = { username: 'test', groups: [] };
+  const { signal } = new AbortController();
+  await admission.mutate!(copy, {
+    uid: '',
+    operation: 'CREATE',
+    namespace: 'team',
+    oldObject: undefined,
+    dryRun: false,
+    user,
+    signal,
+  });
+  return copy;
+}
+
+export interface ClusterOptions {
+  /** Of the AzureCluster. The Cluster is always `prod`. */
+  name?: string;
+  gates?: Partial<ProviderGates>;
+  /** Takes the spec as it is, like one that an old release stored. */
+  isStored?: boolean;
+}
+
+/** Change `azureCluster.spec` to edit it. */
+export async function riggedCluster(
+  rig: EngineRig,
+  spec: object = {},
+  { name = 'prod', gates, isStored }: ClusterOptions = {},
+) {
+  const metadata = { namespace: 'team', name, labels: { 'cluster.x-k8s.io/cluster-name': 'prod' } };
+  const given = { metadata, spec: { location: 'eastus', subscriptionID: rig.subscription, ...spec } };
+  const azureCluster = isStored ? given : await defaulted(AzureCluster, given, gates);
+  const infrastructureRef = { apiGroup: AzureCluster.group, kind: AzureCluster.kind, name };
+  const cluster: Cluster = {
+    apiVersion: 'cluster.x-k8s.io/v1beta2',
+    kind: 'Cluster',
+    metadata: { ...metadata, name: 'prod' },
+    spec: { infrastructureRef },
+  };
+  const sizes = new SizeCatalog();
+  const subject = {
+    azureCluster,
+    cluster,
+    gates: { ...GATES, ...gates },
+    neighbours: new Neighbours({ index: () => () => [] }),
+  };
+  const object = rig.object(`AzureCluster/team/${name}`);
+  const blueprint = async (lookups: Lookups) => {
+    azureCluster.status = { failureDomains: await observeFailureDomains(azureCluster, sizes, lookups) };
+    return clusterBlueprint({
+      ...(await observeCluster(subject, lookups)),
+      failureDomains: zonesOf(azureCluster.status.failureDomains),
+    });
+  };
+  const group = `/subscriptions/${rig.subscription}/resourceGroups/${azureCluster.spec.resourceGroup}`;
+
+  /** Change `azureMachine.spec` to edit it. */
+  async function machine(
+    machineName: string,
+    machineSpec: object = {},
+    more: { labels?: object; failureDomain?: string } = {},
+  ) {
+    const basics = {
+      vmSize: 'Standard_D2s_v3',
+      osDisk: { osType: 'Linux', cachingType: 'None' },
+      sshPublicKey: btoa(SSH_KEY),
+    };
+    const manifest = { metadata: { ...metadata, name: machineName }, spec: { ...basics, ...machineSpec } };
+    const azureMachine = await defaulted(AzureMachine, manifest, gates, [cluster, azureCluster]);
+    const owning = {
+      metadata: { name: machineName, labels: more.labels },
+      spec: { version: 'v1.34.3', failureDomain: more.failureDomain },
+    };
+    const facts = async (lookups: Lookups) => {
+      const { layout, owner } = await observeCluster(subject, lookups);
+      const owners = { owner: clusterOwner(layout.cluster, { member: machineName }), clusterOwner: owner };
+      return observeMachine(
+        { ...subject, ...owners, layout, azureMachine, machine: owning as Machine },
+        lookups,
+        rig.engine(),
+      );
+    };
+    const wanted = async (lookups: Lookups) =>
+      machineBlueprint(
+        await withCreation(await facts(lookups), {
+          sizes,
+          lookups,
+          bootstrapData: () => Promise.resolve(BOOTSTRAP_DATA),
+        }),
+      );
+    const own = rig.object(`AzureMachine/team/${machineName}`);
+    const remains = async (lookups: Lookups) => {
+      azureMachine.metadata.deletionTimestamp = '2026-01-01T00:00:00Z';
+      return machineRemains(await facts(lookups));
+    };
+    return {
+      azureMachine,
+      object: own,
+      blueprint: wanted,
+      settle: (until?: Parameters<typeof own.settle>[1]) => own.settle(wanted, until),
+      tearDown: (until?: Parameters<typeof own.settle>[1]) => own.tearDown(remains, until),
+    };
+  }
+
+  return {
+    azureCluster,
+    cluster,
+    object,
+    blueprint,
+    group,
+    machine,
+    settle: (until?: Parameters<typeof object.settle>[1]) => object.settle(blueprint, until),
+    tearDown: () => object.tearDown(blueprint),
+    /** The ID of something in the cluster's group, such as `virtualNetworks/prod-vnet`. */
+    network: (path: string) => `${group}/providers/Microsoft.Network/${path}`,
+    compute: (path: string) => `${group}/providers/Microsoft.Compute/${path}`,
+  };
+}
