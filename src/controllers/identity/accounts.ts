@@ -58,6 +58,7 @@ export class Accounts {
     this.#secrets = new LRUCache({
       max: 2000,
       ttl: 3_600_000,
+      updateAgeOnGet: true,
       fetchMethod: async (_key, _stale, { context }) => {
         const secret = await sources.client.get(Secret, context);
         const entries = Object.entries(secret?.data ?? {});
@@ -68,20 +69,25 @@ export class Accounts {
 
   /** Throws an `OutcomeError` that says what is missing or denied. */
   async resolve(holder: AccountHolder): Promise<Account> {
-    const { azure, settings } = this.#sources;
+    const { azure } = this.#sources;
     const identity = this.#identityOf(holder);
     const subscriptionId = subscriptionOf(holder);
     if (!subscriptionId) {
       const message = `${holder.kind} ${holder.metadata.name} needs spec.subscriptionID`;
       throw new OutcomeError(stalled('SubscriptionNotSet', message));
     }
-    const signIn: Identity = identity
-      ? await signInOf(identity, {
-          readSecret: (ref) => this.#readSecret(ref),
-          credentialDirs: settings.credentialDirs,
-        })
-      : { type: 'ambient' };
+    const signIn: Identity = identity ? await this.#signInOf(identity) : { type: 'ambient' };
     return { arm: azure.arm(signIn, holder.spec.azureEnvironment || undefined), subscriptionId, identity, signIn };
+  }
+
+  /** Throws an `OutcomeError` if the identity's Secret or file is not there. It gives out nothing and calls no one. */
+  async inspect(identity: AzureClusterIdentity): Promise<void> {
+    await this.#signInOf(identity);
+  }
+
+  #signInOf(identity: AzureClusterIdentity): Promise<Identity> {
+    const { credentialDirs } = this.#sources.settings;
+    return signInOf(identity, { readSecret: (ref) => this.#readSecret(ref), credentialDirs });
   }
 
   #identityOf(holder: AccountHolder): AzureClusterIdentity | undefined {

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { AzureClusterIdentity, INFRASTRUCTURE_GROUP } from '../../api/index.ts';
+import { AzureCluster, AzureClusterIdentity, AzureManagedControlPlane, INFRASTRUCTURE_GROUP } from '../../api/index.ts';
 import { isConflict, type Client, type KubeObject } from '../../runtime/index.ts';
 
+/** It is also the holder's own finalizer. */
 function prefixOf({ kind }: Pick<KubeObject, 'kind'>): string {
   return `${kind.toLowerCase()}.${INFRASTRUCTURE_GROUP}`;
 }
@@ -36,4 +37,19 @@ export async function holdIdentity(
       latest = await client.get(AzureClusterIdentity, latest.metadata);
     }
   }
+}
+
+function isHold(finalizer: string): boolean {
+  return [AzureCluster, AzureManagedControlPlane].some((kind) => finalizer.startsWith(`${prefixOf(kind)}/`));
+}
+
+/** The finalizers that none of the identity's users needs. Those of other programs are never among them. */
+export function spentFinalizers({ metadata }: AzureClusterIdentity, users: readonly KubeObject[]): string[] {
+  const holds = metadata.finalizers?.filter(isHold) ?? [];
+  const needed = new Set(users.flatMap((user) => Object.values(identityFinalizersOf(user))));
+  const spent = holds.filter((name) => !needed.has(name));
+  // A cluster that took up an identity during its deletion could add no finalizer, so the last one stays for it.
+  const isRelied =
+    metadata.deletionTimestamp && users.some((user) => user.metadata.finalizers?.includes(prefixOf(user)));
+  return isRelied && spent.length === holds.length ? spent.slice(1) : spent;
 }

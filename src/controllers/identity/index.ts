@@ -1,3 +1,8 @@
 import type { Provider } from '../provider.ts';
+import { addPodIdentitySweeper } from './pod-identity.ts';
+import { addIdentityController } from './reconciler.ts';
 
-export function addIdentityControllers(_provider: Provider): void {}
+export function addIdentityControllers(provider: Provider): void {
+  addIdentityController(provider);
+  addPodIdentitySweeper(provider);
+}

@@ -11,9 +11,10 @@ import {
 } from '../../runtime/index.ts';
 import type { Stores } from '../stores.ts';
 import { identityRefOf, type AccountHolder } from './accounts.ts';
+import { identityFinalizersOf } from './finalizer.ts';
 import { secretRefOf } from './sign-in.ts';
 
-function keysOf(ref: ObjectRef | undefined): string[] {
+export function keysOf(ref: ObjectRef | undefined): string[] {
   return ref ? [keyOf(ref)] : [];
 }
 
@@ -33,6 +34,17 @@ export function credentialWatches<Holder extends AccountHolder>(
     holdersOf(keyOf(identity.metadata)).flatMap(targetsOf);
   return [
     mapped(stores.identities, usersOf, specChanged),
+    {
+      // A cluster that came just as its finalizer was being swept must put it back.
+      store: stores.identities,
+      targetsOf({ previous, current }) {
+        const lost = previous?.metadata.finalizers?.filter((name) => !current?.metadata.finalizers?.includes(name));
+        if (!current || !lost?.length) return [];
+        return holdersOf(keyOf(current.metadata))
+          .filter((holder) => lost.includes(identityFinalizersOf(holder).current))
+          .flatMap(targetsOf);
+      },
+    },
     mapped(stores.secrets, (secret) => identitiesOf(keyOf(secret.metadata)).flatMap(usersOf)),
     mapped(
       stores.namespaces,

@@ -38,6 +38,10 @@ export interface ControllerOptions<T extends KubeObject> {
   name?: string;
   /** The `source.component` of events. Default: `<name>-reconciler`. */
   eventSource?: string;
+  /** The objects to reconcile, such as an `unscoped` store. Default: those in the manager's scope. */
+  store?: Store<T>;
+  /** For a controller with no `finalizer`: also gives `reconcile` the objects that are being deleted. Default: false. */
+  includesDeleting?: boolean;
   /** Passes that may run at once, each on a different object. Default: 1. */
   concurrency?: number;
   /** Default: 90 minutes. */

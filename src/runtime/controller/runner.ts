@@ -61,7 +61,7 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
     this.name = name;
     this.#concurrency = concurrency;
     this.#syncPeriodMs = dependencies.syncPeriodMs;
-    this.#store = cache.store(kind);
+    this.#store = options.store ?? cache.store(kind);
     this.#with = {
       kind,
       options,
@@ -201,8 +201,9 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
 
   /** Without our finalizer, a deleting object has nothing of ours to clean up and must be given nothing new. */
   #isOurs({ metadata }: T): boolean {
-    const { finalizer } = this.#with.options;
-    return !metadata.deletionTimestamp || (!!finalizer && !!metadata.finalizers?.includes(finalizer.name));
+    const { finalizer, includesDeleting = false } = this.#with.options;
+    if (!metadata.deletionTimestamp) return true;
+    return finalizer ? !!metadata.finalizers?.includes(finalizer.name) : includesDeleting;
   }
 
   /** Sees a pass through to the moment when its key may run again. */

@@ -1,0 +1,83 @@
+import { AzureClusterIdentity, isPaused } from '../../api/index.ts';
+import { done, keyOf, mapped, waiting, type Change, type Outcome, type Pass } from '../../runtime/index.ts';
+import type { Provider } from '../provider.ts';
+import { markCondition } from '../status/conditions.ts';
+import { identityRefOf, type AccountHolder } from './accounts.ts';
+import { spentFinalizers } from './finalizer.ts';
+import { allControlPlanes, holderStores, listHolders } from './holders.ts';
+import { secretRefOf } from './sign-in.ts';
+import { keysOf } from './watches.ts';
+
+function identityKeysOf(holder: AccountHolder | undefined): string[] {
+  return keysOf(holder && identityRefOf(holder));
+}
+
+function leavesIdentity({ previous, current }: Change<AccountHolder>): boolean {
+  return previous !== undefined && identityKeysOf(previous)[0] !== identityKeysOf(current)[0];
+}
+
+/** Lets an identity go when no cluster needs it, and says whether its credentials are in place. */
+export function addIdentityController(provider: Provider): void {
+  const { manager, stores, settings, accounts } = provider;
+  const holders = holderStores(provider);
+  const indexes = holders.map((store) => store.index(identityKeysOf));
+  const ofSecret = stores.identities.index((identity) => keysOf(secretRefOf(identity)));
+  const ownShare = manager.cache.store(AzureClusterIdentity);
+  // With AKS turned off, no watch tells when a control plane goes.
+  const requeueAfterMs = allControlPlanes(provider) ? undefined : settings.requeueMs;
+
+  manager.controller(AzureClusterIdentity, {
+    // A cluster of this manager's share may hold an identity that is in no manager's.
+    store: stores.identities,
+    includesDeleting: true,
+    timeoutMs: settings.reconcileTimeoutMs,
+    concurrency: settings.concurrency.cluster,
+    watches: [
+      ...holders.map((store) => mapped(store, (holder) => [identityRefOf(holder) ?? []].flat(), leavesIdentity)),
+      mapped(stores.secrets, (secret) => ofSecret(keyOf(secret.metadata)).map(({ metadata }) => metadata)),
+      mapped(
+        ownShare,
+        ({ metadata }) => [metadata],
+        ({ previous }) => !previous,
+      ),
+    ],
+    async reconcile(identity, pass) {
+      if (isPaused(identity, undefined)) return waiting('Paused', 'left alone for now');
+      const cached = indexes.flatMap((usersOf) => usersOf(keyOf(identity.metadata)));
+      const users = await release(pass, cached);
+      if (identity.metadata.deletionTimestamp) return inUse(users, requeueAfterMs);
+      if (identity.spec && ownShare.get(identity.metadata)) await accounts.inspect(identity);
+      return done();
+    },
+    report(outcome, { object, status }) {
+      // Managers can differ in the files that they have, so only one of them judges.
+      if (!ownShare.get(object.metadata) || isPaused(object, undefined)) return;
+      if (object.metadata.deletionTimestamp && outcome.state === 'done') return;
+      const severity = outcome.state === 'waiting' ? 'Info' : 'Error';
+      status.observedGeneration = object.metadata.generation;
+      markCondition(status, 'Ready', outcome.state === 'done' ? undefined : { ...outcome, severity });
+    },
+  });
+}
+
+/** Removes the spent finalizers, and returns the identity's users. The cache only tells when to look. */
+async function release(
+  pass: Pass<AzureClusterIdentity>,
+  cached: readonly AccountHolder[],
+): Promise<readonly AccountHolder[]> {
+  const identity = pass.object;
+  if (spentFinalizers(identity, cached).length === 0) return cached;
+  const key = keyOf(identity.metadata);
+  const users = (await listHolders(pass.client)).filter((holder) => identityKeysOf(holder).includes(key));
+  const spent = spentFinalizers(identity, users);
+  await pass.update({
+    metadata: { finalizers: identity.metadata.finalizers?.filter((name) => !spent.includes(name)) },
+  });
+  return users;
+}
+
+function inUse(users: readonly AccountHolder[], requeueAfterMs: number | undefined): Outcome {
+  const [first] = users.map(({ kind, metadata }) => `${kind} ${keyOf(metadata)}`).toSorted();
+  if (!first) return done();
+  return waiting('Deleting', `it stays until the clusters that use it are gone, such as ${first}`, { requeueAfterMs });
+}
