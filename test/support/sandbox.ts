@@ -69,8 +69,8 @@ export async function privateSandbox(options: SandboxOptions = {}) {
     ...attached,
     simulator: sandbox.simulator,
     restartApiServer: sandbox.controlPlane.restartApiServer,
-    /** Another namespace and subscription in this sandbox. */
-    another: () => attach(address),
+    /** Another namespace and subscription in this sandbox: fresh ones, unless they are given. */
+    another: (place?: Place) => attach(address, place),
     stopManager,
     startManager,
     async restartManager(signal?: NodeJS.Signals, flags?: readonly string[]) {
@@ -82,10 +82,15 @@ export async function privateSandbox(options: SandboxOptions = {}) {
   };
 }
 
-async function attach({ controlPlane: address, info }: SandboxAddress) {
+interface Place {
+  namespace?: string;
+  subscription?: string;
+}
+
+async function attach({ controlPlane: address, info }: SandboxAddress, place: Place = {}) {
   const controlPlane = attachControlPlane(address);
-  const namespace = await controlPlane.createNamespace();
-  const subscription = randomUUID();
+  const namespace = place.namespace ?? (await controlPlane.createNamespace());
+  const subscription = place.subscription ?? randomUUID();
   const simulator = { url: info.armUrl, ca: address.ca, token: info.armToken };
   const kubectl: typeof controlPlane.kubectl = (args, options) =>
     controlPlane.kubectl([`--namespace=${namespace}`, ...args], options);

@@ -1,6 +1,14 @@
 // Drives a workload cluster in a sandbox, as a user would.
 import { expect, onTestFinished } from 'vitest';
-import { AzureCluster, AzureMachine, coreKinds, RECONCILE_AT_ANNOTATION } from '../../src/api/index.ts';
+import {
+  AzureCluster,
+  AzureMachine,
+  AzureMachinePool,
+  AzureManagedControlPlane,
+  AzureManagedMachinePool,
+  coreKinds,
+  RECONCILE_AT_ANNOTATION,
+} from '../../src/api/index.ts';
 import { Event, type Kind } from '../../src/runtime/index.ts';
 import { exampleCluster } from './example-cluster.ts';
 import type { TestSandbox } from './sandbox.ts';
@@ -23,7 +31,10 @@ export interface WorkloadOptions {
 }
 
 /** Applies the example cluster `demo`. It is paused when the test ends, so that it costs later tests nothing. */
-export async function applyWorkload(sandbox: TestSandbox, { controlPlanes = 1, workers = 0, cluster, worker, edit }: WorkloadOptions = {}) {
+export async function applyWorkload(
+  sandbox: TestSandbox,
+  { controlPlanes = 1, workers = 0, cluster, worker, edit }: WorkloadOptions = {},
+) {
   const { client, namespace, subscription } = sandbox;
   const objects = exampleCluster(subscription);
   const byKind = Object.fromEntries(objects.map((object) => [object.kind, object]));
@@ -32,19 +43,26 @@ export async function applyWorkload(sandbox: TestSandbox, { controlPlanes = 1, w
   Object.assign(byKind.AzureCluster.spec, cluster);
   Object.assign(byKind.AzureMachineTemplate.spec.template.spec, worker);
   edit?.(byKind);
-  await sandbox.apply(objects);
+  const manifest = objects.map((object) => JSON.stringify(object)).join('\n');
+  await sandbox.kubectl(['apply', '--server-side', '-f', '-'], { input: manifest });
 
   const ref = { namespace, name: 'demo' };
   const patch = (kind: Kind<any>, name: string, change: object) => client.patch(kind, { namespace, name }, change);
-  onTestFinished(() => patch(Cluster, 'demo', { spec: { paused: true } }).then(() => {}, () => {}));
+  onTestFinished(() =>
+    patch(Cluster, 'demo', { spec: { paused: true } }).then(
+      () => {},
+      () => {},
+    ),
+  );
   const azureCluster = (): Promise<any> => client.get(AzureCluster, ref);
   const machines = (): Promise<any[]> => client.list(AzureMachine, { namespace });
   const group = `/subscriptions/${byKind.AzureCluster.spec.subscriptionID}/resourceGroups/demo`;
-  const summary = (object: any) => (conditionOf(object)?.status === 'True' ? 'Ready' : JSON.stringify(conditionOf(object)));
+  const summary = (object: any) =>
+    conditionOf(object)?.status === 'True' ? 'Ready' : JSON.stringify(conditionOf(object));
   const slowly = { timeout: 120_000, interval: 200 };
 
   return {
-    objects,
+    manifest,
     azureCluster,
     machines,
     patch,
@@ -57,30 +75,55 @@ export async function applyWorkload(sandbox: TestSandbox, { controlPlanes = 1, w
       return events.map(({ type, reason, message }) => `${type} ${reason}: ${message}`);
     },
     /** Makes the manager read this object's resources afresh. */
-    refresh: (kind: Kind<any>, name: string) => patch(kind, name, { metadata: { annotations: { [RECONCILE_AT_ANNOTATION]: String(performance.now()) } } }),
+    refresh: (kind: Kind<any>, name: string) =>
+      patch(kind, name, { metadata: { annotations: { [RECONCILE_AT_ANNOTATION]: String(performance.now()) } } }),
     async ready(count = controlPlanes + workers) {
       const states = async () => [await azureCluster(), ...(await machines())].map(summary);
       await expect.poll(states, slowly).toEqual(Array(count + 1).fill('Ready'));
     },
     startDeleting: () => client.delete(Cluster, ref),
-    gone: () => expect.poll(async () => (await client.get(Cluster, ref)) && summary(await azureCluster()), slowly).toBeUndefined(),
+    gone: () =>
+      expect
+        .poll(async () => (await client.get(Cluster, ref)) && summary(await azureCluster()), slowly)
+        .toBeUndefined(),
   };
 }
 
-/** Waits until a controller has made this many more passes over each of its objects, on average. */
-export async function afterResyncs(sandbox: TestSandbox, count: number, controller = 'azurecluster') {
-  const kinds: Record<string, Kind<any>> = { azurecluster: AzureCluster, azuremachine: AzureMachine };
+/** Waits until the manager has made this many more passes over each of its objects, on average. */
+export async function afterResyncs({ info, client }: TestSandbox, count: number, { sinceStart = false } = {}) {
+  const kinds: Kind<any>[] = [
+    AzureCluster,
+    AzureMachine,
+    AzureMachinePool,
+    AzureManagedControlPlane,
+    AzureManagedMachinePool,
+  ];
   const passes = async () => {
-    const text = await (await fetch(`${sandbox.info.metricsUrl}/metrics`)).text();
-    const lines = text.split('\n').filter((line) => line.startsWith('controller_runtime_reconcile_total') && line.includes(`controller="${controller}"`));
-    return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    const lines = (await (await fetch(`${info.metricsUrl}/metrics`)).text()).split('\n');
+    const total = (metric: string, { kind }: Kind) =>
+      lines
+        .filter((line) => line.startsWith(`${metric}{`) && line.includes(`controller="${kind.toLowerCase()}"`))
+        .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+    const isIdle = kinds.every(
+      (kind) => total('workqueue_depth', kind) + total('controller_runtime_active_workers', kind) === 0,
+    );
+    return { isIdle, counts: kinds.map((kind) => total('controller_runtime_reconcile_total', kind)) };
   };
-  const target = (await passes()) + count * (await sandbox.client.list(kinds[controller]!)).length;
-  await expect.poll(passes, { timeout: 120_000, interval: 250 }).toBeGreaterThanOrEqual(target);
+  const start = sinceStart ? kinds.map(() => 0) : (await passes()).counts;
+  const isReached = async () => {
+    const { isIdle, counts } = await passes();
+    const objects = await Promise.all(kinds.map((kind) => client.list(kind)));
+    return (
+      (isIdle || !sinceStart) && counts.every((done, index) => done >= start[index]! + count * objects[index]!.length)
+    );
+  };
+  await expect.poll(isReached, { timeout: 120_000, interval: 500 }).toBe(true);
 }
 
 /** The version of every object in the namespace that the manager could write. */
 export async function versionsIn(sandbox: TestSandbox) {
-  const { stdout } = await sandbox.kubectl(['get', 'cluster-api,secrets,configmaps,events', '-o', 'json']).then((out: any) => ({ stdout: out.stdout ?? out }));
-  return Object.fromEntries(JSON.parse(stdout).items.map(({ kind, metadata }: any) => [`${kind}/${metadata.name}`, metadata.resourceVersion]));
+  const stdout = await sandbox.kubectl(['get', 'cluster-api,secrets,configmaps,events', '-o', 'json']);
+  return Object.fromEntries(
+    JSON.parse(stdout).items.map(({ kind, metadata }: any) => [`${kind}/${metadata.name}`, metadata.resourceVersion]),
+  );
 }

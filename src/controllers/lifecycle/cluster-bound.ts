@@ -236,8 +236,14 @@ async function screen<T extends Reconciled>(
   const isClusterDeleting = cluster.metadata.deletionTimestamp !== undefined;
   // What is about to be deleted is not repaired or made again.
   if (!isDeleting) return isClusterDeleting ? 'untouched' : undefined;
-  const orphans =
-    cluster.metadata.annotations?.[DELETION_POLICY_ANNOTATION] === 'orphan' && (isClusterDeleting || isWholeCluster);
+  const policy = cluster.metadata.annotations?.[DELETION_POLICY_ANNOTATION] ?? 'delete';
+  const policyApplies = isClusterDeleting || isWholeCluster;
+  if (policyApplies && policy !== 'orphan' && policy !== 'delete') {
+    // No webhook of ours sees a Cluster, and a misspelt `orphan` must not delete anything.
+    const message = `the Cluster's annotation ${DELETION_POLICY_ANNOTATION} must be orphan or delete, not ${JSON.stringify(policy)}`;
+    throw new OutcomeError(stalled('InvalidDeletionPolicy', message));
+  }
+  const orphans = policyApplies && policy === 'orphan';
   if (!orphans && annotations?.[DELETE_FOR_MOVE_ANNOTATION] === undefined) return undefined;
   pass.event('Normal', 'Orphaned', 'Its Azure resources are left in place');
   return 'released';

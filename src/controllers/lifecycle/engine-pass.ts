@@ -58,7 +58,8 @@ export function planOptionsOf(object: KubeObject, cluster: Cluster): PlanOptions
   return {
     subject: `${object.kind}/${keyOf(object.metadata)}`,
     record: annotations?.[RECORD_ANNOTATION],
-    driftPolicy: driftPolicy === 'report' ? 'report' : 'repair',
+    // A Cluster's annotation is not validated, and a misspelt `report` must not undo an emergency fix.
+    driftPolicy: driftPolicy === undefined || driftPolicy === 'repair' ? 'repair' : 'report',
     refresh: annotations?.[RECONCILE_AT_ANNOTATION],
   };
 }
