@@ -7,7 +7,7 @@ import {
   dropField,
   fieldsOf,
   isCaseSensitive,
-  isTag,
+  isUsersText,
   keyOfPath,
   labelOf,
   ownKey,
@@ -70,7 +70,7 @@ function covers(live: Json | undefined, wanted: Json | undefined, exact: boolean
 function isInPlace(type: ResourceType, live: JsonObject, { path, value, isPresence }: Field): boolean {
   const found = readField(type, live, path);
   if (isPresence) return found !== undefined;
-  return isTag(path) ? found === value : covers(found, value, isCaseSensitive(type, path));
+  return isUsersText(type, path) ? found === value : covers(found, value, isCaseSensitive(type, path));
 }
 
 function isTracked({ rule }: Field): boolean {
@@ -101,7 +101,9 @@ function isRemovalDue(key: string, before: FieldRecord, input: ComparisonInput):
   const found = readField(input.type, input.live, path);
   if (found === undefined) return false;
   const cleared = clearedValue(input.type, path);
-  return isTag(path) || (!isBlank(found) && (cleared === undefined || !covers(found, cleared, false)));
+  return (
+    isUsersText(input.type, path) || (!isBlank(found) && (cleared === undefined || !covers(found, cleared, false)))
+  );
 }
 
 export function compare(input: ComparisonInput): Comparison {

@@ -41,6 +41,11 @@ export function isTag(path: Path): boolean {
   return path[0] === 'tags';
 }
 
+/** A tag, or a member of one of the type's text maps. */
+export function isUsersText(type: ResourceType, path: Path): boolean {
+  return isTag(path) || (type.textMaps ?? []).some((pattern) => matchedLength(pattern, path) > 0);
+}
+
 export function isCaseSensitive(type: ResourceType, path: Path): boolean {
   return isTag(path) || (type.caseSensitive ?? []).some((pattern) => matchedLength(pattern, path) > 0);
 }

@@ -1,11 +1,12 @@
 // Turns a decision into the ARM request that carries it out.
 import { API_VERSIONS } from '../api-versions.ts';
 import type { Arm, ArmResource, CallOptions, Written } from '../client/arm.ts';
+import { ArmError } from '../client/errors.ts';
 import { isJsonObject, textAt, type JsonObject } from '../json.ts';
 import type { Owner, Wanted } from './blueprint.ts';
 import { merge, type Comparison } from './compare.ts';
 import { isTag, ownKey } from './fields.ts';
-import { tagsIdOf } from './observe.ts';
+import { observe, parentOf, tagsIdOf } from './observe.ts';
 
 type Call = Pick<CallOptions, 'priority' | 'signal'>;
 
@@ -26,14 +27,29 @@ function withOwnerTags({ resource, owner }: Request, body: JsonObject): JsonObje
   return { ...body, tags: { ...Object.fromEntries(others), ...owner.tags } };
 }
 
-function put(arm: Arm, request: Request, body: JsonObject, live?: ArmResource): Promise<Written> {
+async function requireNoObstacle(
+  arm: Arm,
+  { resource, call }: Request,
+  body: JsonObject,
+  live?: ArmResource,
+): Promise<void> {
+  const { obstacle } = resource.type;
+  if (!obstacle) return;
+  // The decision to write has just read the parent afresh, so the cache is current.
+  const above = parentOf(resource);
+  const detail = obstacle({ body, live, parent: above && (await observe(arm, above, call)) });
+  if (detail) throw new ArmError({ verdict: 'conflict', code: 'WriteHeldBack', detail });
+}
+
+async function put(arm: Arm, request: Request, body: JsonObject, live?: ArmResource): Promise<Written> {
   const { id, type, headers } = request.resource;
+  await requireNoObstacle(arm, request, body, live);
   return arm.write('PUT', id, {
     ...request.call,
     apiVersion: type.apiVersion,
     body: type.toWire?.(body, live) ?? body,
     headers,
-    ifMatch: textAt(live, 'etag') ?? textAt(live, 'eTag'),
+    ifMatch: textAt(live, 'etag') ?? textAt(live, 'eTag') ?? textAt(live, 'properties', 'eTag'),
     ifNoneMatch: !live && type.guardsCreate ? '*' : undefined,
   });
 }

@@ -40,6 +40,8 @@ export interface ResourceType {
   readonly atomic?: readonly string[];
   /** Text that is compared with its letter case. Tag values always are. */
   readonly caseSensitive?: readonly string[];
+  /** Objects of the user's own text, compared as tags are: letter case counts in a value, and so does an empty one. */
+  readonly textMaps?: readonly string[];
   /** What to send for a removed field, where leaving it out would keep the old value. */
   readonly cleared?: Readonly<Record<string, Json>>;
   /** Rewrites a live body into the form that blueprints use, where Azure has several. */
@@ -49,6 +51,12 @@ export interface ResourceType {
 
   /** What must have no other writer meanwhile. Default: its parent, or itself. */
   readonly locks?: (id: string, body: JsonObject) => readonly string[];
+  /** Why Azure would refuse this PUT for now. It is then not sent, and is tried again like any conflict. */
+  readonly obstacle?: (put: {
+    body: JsonObject;
+    live: ArmResource | undefined;
+    parent: ArmResource | undefined;
+  }) => string | undefined;
   /** A change of tags alone normally goes through the tags API, which cannot disturb anything else. */
   readonly tagsByPut?: boolean;
   /** Azure honours `If-None-Match: *` for this type. */

@@ -1,3 +1,4 @@
+import { parse, stringify } from 'yaml';
 import { destroy } from '../arm/apply.ts';
 import { guidOf, TENANT_ID, type Cloud } from '../model/cloud.ts';
 import { ArmError } from '../model/errors.ts';
@@ -33,6 +34,16 @@ const DEFAULTS = {
   },
 };
 
+/** A newly named source of outbound addresses replaces the one that the cluster had. Two new ones are refused. */
+function chooseOutboundSource({ body, previous }: Write): void {
+  const path = 'properties.networkProfile.loadBalancerProfile';
+  const profile = doc(body, path);
+  const sources = ['managedOutboundIPs', 'outboundIPs', 'outboundIPPrefixes'].filter((source) => profile[source]);
+  const added = sources.filter((source) => !doc(previous, path)[source]);
+  if (added.length > 1) throw aksError(400, 'InvalidParameter', `Only one of ${added.join(', ')} may be given.`);
+  for (const source of added.length > 0 ? sources : []) if (source !== added[0]) delete profile[source];
+}
+
 function prepareNetwork({ resource, body }: Write): void {
   const network = doc(body, 'properties.networkProfile');
   set(body, 'properties.networkProfile', network);
@@ -60,7 +71,6 @@ function prepareNetwork({ resource, body }: Write): void {
       ...(own === undefined && { managedOutboundIPs: { count: 1 } }),
     },
   });
-  if (own !== undefined) delete doc(network, 'loadBalancerProfile').managedOutboundIPs;
   // Kept apart from the body's references, as the address does not exist until the cluster does.
   body.outboundIps = own === undefined ? [outboundIpId({ id: resource.id, body })] : texts(own, 'publicIPs.id');
 }
@@ -114,6 +124,7 @@ function prepare(write: Write): void {
   );
   if (cluster.aadProfile) fill(cluster, { aadProfile: { tenantID: TENANT_ID } });
   prepareIdentity(write);
+  chooseOutboundSource(write);
   prepareNetwork(write);
   prepareEndpoints(write);
 }
@@ -149,6 +160,14 @@ function unreachableKubeconfig(name: string): string {
   return JSON.stringify({ apiVersion: 'v1', kind: 'Config', 'current-context': name, ...lists });
 }
 
+/** With Entra ID, a user's kubeconfig holds no credentials and runs a program for a token. */
+function withKubelogin(kubeconfig: string): string {
+  const document = parse(kubeconfig) as Doc;
+  const args = ['get-token', '--server-id', '6dae42f8-4368-4678-94ff-3960e28e3630', '--login', 'devicecode'];
+  const exec = { apiVersion: 'client.authentication.k8s.io/v1beta1', command: 'kubelogin', args };
+  return stringify({ ...document, users: texts(document, 'users.name').map((name) => ({ name, user: { exec } })) });
+}
+
 function credentials(name: string): Action {
   return (cloud, cluster) => {
     if (name === 'clusterAdmin' && at(cluster.body, 'properties.disableLocalAccounts') === true) {
@@ -158,9 +177,9 @@ function credentials(name: string): Action {
         'Getting static credential is not allowed because this cluster is set to disable local accounts.',
       );
     }
-    const value = Buffer.from(cloud.options.workloadKubeconfig ?? unreachableKubeconfig(cluster.name)).toString(
-      'base64',
-    );
+    const kubeconfig = cloud.options.workloadKubeconfig ?? unreachableKubeconfig(cluster.name);
+    const signsIn = name === 'clusterUser' && at(cluster.body, 'properties.aadProfile.managed') === true;
+    const value = Buffer.from(signsIn ? withKubelogin(kubeconfig) : kubeconfig).toString('base64');
     return { status: 200, body: { kubeconfigs: [{ name, value }] } };
   };
 }
