@@ -63,7 +63,7 @@ const agentPoolSpec = z.object({
   ),
   spotMaxPrice: optional(
     quantity,
-    'The most to pay for a Spot node, in US dollars an hour; -1 means the regular price.',
+    'The most to pay for a Spot node, in US dollars an hour; -1 means the regular price. AKS fixes it at creation.',
   ),
   enableNodePublicIP: optional(flag, 'Give each node a public address. Immutable.'),
   nodePublicIPPrefixID: optional(text, 'The resource ID of the prefix that those addresses come from. Immutable.'),
@@ -71,7 +71,7 @@ const agentPoolSpec = z.object({
   enableFIPS: optional(flag, 'Use a FIPS-enabled OS image. Cannot change once set.'),
   enableEncryptionAtHost: optional(
     flag,
-    'Encrypt temporary disks and disk caches on the host. Cannot change once set.',
+    'Encrypt temporary disks and disk caches on the host. AKS fixes it at creation.',
   ),
   kubeletConfig: optional(kubeletConfig, 'Settings of the kubelet. Immutable.'),
   linuxOSConfig: optional(linuxOSConfig, 'Settings of Linux nodes. Immutable.'),
@@ -90,7 +90,7 @@ export const AzureManagedMachinePool = defineKind({
   description: 'The AKS node pool of one MachinePool.',
   spec: optional(agentPoolSpec, 'The node pool that the MachinePool should have.'),
   status: statusOf({
-    ready: optional(flag, 'True when the pool has been provisioned.'),
+    ready: optional(flag, 'True from the time that the pool was first provisioned, also during updates.'),
     replicas: optional(int32, 'How many nodes the pool has.'),
     errorReason: optional(text, 'Not written: see `conditions`.'),
     errorMessage: optional(text, 'Not written: see `conditions`.'),

@@ -1,0 +1,90 @@
+// Whose an AKS cluster is. Unlike other resources, one that exists untagged is managed: applying matching objects adopts it.
+import { tagOf, type ArmResource, type Owner, type Ownership } from '../../azure/index.ts';
+import { groupType } from '../cluster/resources/group.ts';
+import { vnetType } from '../cluster/resources/vnet.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import { clusterOwner } from '../ownership/owner.ts';
+import { OWNER_TAG, ROLE_TAG } from '../ownership/tags.ts';
+import type { ManagedLayout } from './layout.ts';
+import type { ManagedNeighbourhood } from './neighbours.ts';
+import { managedClusterType } from './resources/managed-cluster-type.ts';
+
+/**
+ * - `made`: it has this cluster's tag, or will have once it exists.
+ * - `legacy`: CAPZ v1.4.5 made it, and tagged only the group and network that it made for it.
+ * - `adopted`: someone else made it. It is managed, never tagged, and kept when its objects go.
+ * - `foreign`: another cluster's, so it is neither written nor signed in to.
+ */
+export type Origin = 'made' | 'legacy' | 'adopted' | 'foreign';
+
+export interface Claim {
+  readonly layout: ManagedLayout;
+  readonly neighbourhood: ManagedNeighbourhood;
+  readonly liveCluster: ArmResource | undefined;
+  readonly origin: Origin;
+}
+
+type Claimant = Pick<Claim, 'layout' | 'neighbourhood'>;
+
+function ownerByTags({ layout, neighbourhood }: Claimant): Owner {
+  return clusterOwner(layout.cluster, neighbourhood);
+}
+
+/** `unclaimed` is a cluster that is absent, or free to be adopted. */
+function judgeCluster(claimant: Claimant, live: ArmResource | undefined): Ownership {
+  const id = claimant.layout.managedClusterId;
+  const ownership = ownerByTags(claimant).judge(id, live);
+  const holder = ownership.state === 'unclaimed' ? claimant.neighbourhood.olderClaimant(id) : undefined;
+  return holder ? { state: 'rival', holder } : ownership;
+}
+
+async function originOf(claimant: Claimant, live: ArmResource | undefined, look: Lookups['look']): Promise<Origin> {
+  const ownership = judgeCluster(claimant, live);
+  if ('holder' in ownership) return 'foreign';
+  if (!live || ownership.state === 'ours') return 'made';
+  // With one of these it once had the ownership tag too, and taking that off releases it.
+  if (tagOf(live, ROLE_TAG) !== undefined || tagOf(live, OWNER_TAG) !== undefined) return 'adopted';
+  const { groupId, vnetId } = claimant.layout;
+  const isFromCapz = (resource: ArmResource | undefined): boolean =>
+    resource !== undefined &&
+    tagOf(resource, OWNER_TAG) === undefined &&
+    ownerByTags(claimant).judge(resource.id, resource).state === 'ours';
+  return isFromCapz(await look(groupType, groupId)) || isFromCapz(await look(vnetType, vnetId)) ? 'legacy' : 'adopted';
+}
+
+export async function readClaim(claimant: Claimant, lookups: Lookups, { fresh }: { fresh: boolean }): Promise<Claim> {
+  const { layout, neighbourhood } = claimant;
+  const look: Lookups['look'] = (type, id) => lookups.look(type, id, { fresh });
+  const liveCluster = await look(managedClusterType(layout.spec), layout.managedClusterId);
+  return { layout, neighbourhood, liveCluster, origin: await originOf(claimant, liveCluster, look) };
+}
+
+/** The owner of the groups, the network and private endpoints. */
+export function surroundingsOwner(claim: Claim): Owner {
+  const owner = ownerByTags(claim);
+  if (claim.origin !== 'legacy') return owner;
+  // Until the cluster has tags of its own, the absence of ours here is what shows that CAPZ made it.
+  return { ...owner, tags: Object.fromEntries(Object.entries(owner.tags).filter(([name]) => name !== OWNER_TAG)) };
+}
+
+/** The owner of the AKS cluster itself. */
+export function managedClusterOwner(claim: Claim): Owner {
+  const isUntagged = claim.origin === 'legacy' || claim.origin === 'adopted';
+  return {
+    tags: claim.origin === 'adopted' ? {} : ownerByTags(claim).tags,
+    judge(_id, live) {
+      const ownership = judgeCluster(claim, live);
+      return live && isUntagged && ownership.state === 'unclaimed' ? { state: 'ours' } : ownership;
+    },
+  };
+}
+
+/** The owner of the cluster's pools and extensions, which are whoever's the cluster is. */
+export function partsOwner(claim: Claim, olderClaimant?: string): Owner {
+  const ownership = judgeCluster(claim, claim.liveCluster);
+  const holder = 'holder' in ownership ? ownership.holder : olderClaimant;
+  return {
+    tags: {},
+    judge: (_id, live) => (holder ? { state: 'rival', holder } : { state: live ? 'ours' : 'unclaimed' }),
+  };
+}

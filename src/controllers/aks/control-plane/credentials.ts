@@ -1,0 +1,66 @@
+import { LRUCache } from 'lru-cache';
+import { fingerprint, objectsAt, textAt, valueAt, type Arm, type ArmResource } from '../../../azure/index.ts';
+import type { Lookups } from '../../lifecycle/engine-pass.ts';
+import type { ManagedLayout } from '../layout.ts';
+import { managedClusterType } from '../resources/managed-cluster-type.ts';
+import { isAtWork, propertiesOf } from '../resources/wire.ts';
+import { unusableKubeconfig, withToken } from './kubeconfig.ts';
+
+/** The Entra application of every AKS API server. */
+export const AKS_TOKEN_SCOPE = '6dae42f8-4368-4678-94ff-3960e28e3630/.default';
+const FETCHED_TTL_MS = 5 * 60_000;
+
+export interface Kubeconfigs {
+  /** For Cluster API and other controllers. */
+  readonly admin: string;
+  /** For people, who sign in with Entra ID. */
+  readonly user: string | undefined;
+  /** `admin` holds a token of the provider's identity, which expires. */
+  readonly expires: boolean;
+}
+
+interface Fetched {
+  /** Another identity must ask Azure for itself. */
+  readonly arm: Arm;
+  readonly state: string;
+  readonly kubeconfig: string;
+}
+
+/**
+ * Fetches clusters' kubeconfigs. AKS allows a whole subscription one such call a second, so each is kept for a few
+ * minutes, or until the cluster changes or goes through an operation, as it does when its certificates rotate.
+ */
+export class ClusterCredentials {
+  readonly #fetched = new LRUCache<string, Fetched>({ max: 2000, ttl: FETCHED_TTL_MS });
+
+  async of(
+    layout: ManagedLayout,
+    live: ArmResource,
+    lookups: Lookups,
+    { fresh }: { fresh: boolean },
+  ): Promise<Kubeconfigs> {
+    const { arm } = lookups.account;
+    const { resourceUID, fqdn, privateFQDN, disableLocalAccounts } = propertiesOf(live);
+    const hasEntra = valueAt(live, 'properties', 'aadProfile', 'managed') === true;
+    const state = fingerprint({ resourceUID, fqdn, privateFQDN, disableLocalAccounts, hasEntra, busy: isAtWork(live) });
+
+    const fetch = async (action: string): Promise<string> => {
+      const path = `${layout.managedClusterId}/${action}`;
+      const known = this.#fetched.get(path);
+      if (!fresh && known?.arm === arm && known.state === state) return known.kubeconfig;
+      const { apiVersion } = managedClusterType(layout.spec);
+      const { body } = await arm.write('POST', path, { ...lookups.call, apiVersion });
+      const kubeconfig = Buffer.from(textAt(objectsAt(body, 'kubeconfigs')[0], 'value') ?? '', 'base64').toString();
+      if (!kubeconfig) throw unusableKubeconfig(`is missing from the answer to ${action}`);
+      this.#fetched.set(path, { arm, state, kubeconfig });
+      return kubeconfig;
+    };
+
+    const user = hasEntra ? await fetch('listClusterUserCredential') : undefined;
+    if (!user || disableLocalAccounts !== true) {
+      return { admin: await fetch('listClusterAdminCredential'), user, expires: false };
+    }
+    const { token } = await arm.token(AKS_TOKEN_SCOPE, lookups.call.signal);
+    return { admin: withToken(user, token), user, expires: true };
+  }
+}

@@ -1,0 +1,34 @@
+// Azure Resource Health, as a condition. It is only reported, and has no part in `Ready`.
+import { API_VERSIONS, ArmError, textAt, type JsonObject } from '../../../azure/index.ts';
+import type { Lookups } from '../../lifecycle/engine-pass.ts';
+import { markCondition, putCondition, type Problem, type Progress } from '../../status/conditions.ts';
+
+export const HEALTH_CONDITION = 'AzureResourceAvailable';
+/** Azure calls a new cluster Unknown or Degraded for a while. */
+const SETTLING_MS = 3_600_000;
+
+export function healthProblem(health: JsonObject | undefined, ageMs: number): Problem | undefined {
+  const state = textAt(health, 'properties', 'availabilityState') ?? 'Unknown';
+  const severity = state === 'Unavailable' ? 'Error' : 'Warning';
+  if (state === 'Available' || (severity === 'Warning' && ageMs < SETTLING_MS)) return undefined;
+  const words = (textAt(health, 'properties', 'reasonType') || state).match(/[a-z0-9]+/gi) ?? [];
+  const reason = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+  return { reason, severity, message: textAt(health, 'properties', 'summary') ?? '' };
+}
+
+export async function markHealth(
+  status: Progress,
+  { account, call }: Lookups,
+  { clusterId, ageMs }: { clusterId: string; ageMs: number },
+): Promise<void> {
+  const id = `${clusterId}/providers/Microsoft.ResourceHealth/availabilityStatuses/current`;
+  try {
+    const health = await account.arm.get(id, { ...call, apiVersion: API_VERSIONS.resourceHealth });
+    markCondition(status, HEALTH_CONDITION, healthProblem(health, ageMs));
+  } catch (error) {
+    if (!(error instanceof ArmError)) throw error;
+    // Without the request's ID, so that a lasting failure is written once.
+    const message = `${error.code}: ${error.detail}`;
+    putCondition(status, { type: HEALTH_CONDITION, status: 'Unknown', reason: 'HealthNotRead', message });
+  }
+}

@@ -1,0 +1,106 @@
+// The Secrets and the ConfigMap that a control plane keeps beside itself.
+import { AzureManagedControlPlane, CLUSTER_NAME_LABEL } from '../../../api/index.ts';
+import {
+  ConfigMap,
+  controllerReference,
+  failed,
+  OutcomeError,
+  Secret,
+  type Client,
+  type Kind,
+  type ObjectMeta,
+  type OwnerReference,
+} from '../../../runtime/index.ts';
+import type { Kubeconfigs } from './credentials.ts';
+import { serverOf } from './kubeconfig.ts';
+
+/** On a kubeconfig Secret whose token must be renewed. */
+export const EXPIRING_LABEL = 'capstan.cluster.x-k8s.io/expiring-token';
+/** Cluster API wants a key beside the CA's certificate. AKS keeps the real one, so CAPZ put this there. */
+const NO_KEY = encode('foo');
+
+export interface Publisher {
+  readonly client: Client;
+  readonly controlPlane: AzureManagedControlPlane;
+  readonly clusterName: string;
+}
+
+interface Content {
+  readonly name: string;
+  readonly data: Record<string, string>;
+  /** `null` removes a label. */
+  readonly labels?: Record<string, string | null>;
+  /** Whether one that exists is someone's own, to be left alone. */
+  readonly yieldsTo?: (existing: ConfigMap) => boolean;
+}
+
+export function encode(text: string): string {
+  return Buffer.from(text).toString('base64');
+}
+
+export function kubeconfigSecretName(clusterName: string): string {
+  return `${clusterName}-kubeconfig`;
+}
+
+/** The owners that it should have, or `undefined` if it has them. */
+function ownersFor(existing: ConfigMap, controlPlane: AzureManagedControlPlane): OwnerReference[] | undefined {
+  const { ownerReferences = [], name } = existing.metadata;
+  const own = controllerReference(controlPlane);
+  if (ownerReferences.some(({ uid }) => uid === own.uid)) return undefined;
+  const others = ownerReferences.filter(
+    (owner) => owner.kind !== AzureManagedControlPlane.kind || owner.name !== own.name,
+  );
+  const controller = others.find((owner) => owner.controller);
+  if (!controller) return [...others, own];
+  // With a second owner it outlives the object of Azure Service Operator that made it.
+  if (controller.apiVersion.includes('.azure.com/')) return [...others, { ...own, controller: false }];
+  const message = `${existing.kind} ${name} belongs to ${controller.kind} ${controller.name}, so it is not written`;
+  throw new OutcomeError(failed('OwnershipConflict', message));
+}
+
+async function publish(publisher: Publisher, kind: Kind<ConfigMap>, content: Content): Promise<void> {
+  const { client, controlPlane, clusterName } = publisher;
+  const { name, data, yieldsTo } = content;
+  const ref = { namespace: controlPlane.metadata.namespace, name };
+  const labels = Object.entries({ [CLUSTER_NAME_LABEL]: clusterName, ...content.labels });
+  const existing = await client.get(kind, ref);
+  if (!existing) {
+    const given = Object.fromEntries(labels.filter(([, value]) => value !== null));
+    const metadata: ObjectMeta = { ...ref, labels: given, ownerReferences: [controllerReference(controlPlane)] };
+    await client.create(kind, { metadata, data });
+    return;
+  }
+  if (yieldsTo?.(existing)) return;
+  const ownerReferences = ownersFor(existing, controlPlane);
+  const isCurrent =
+    !ownerReferences &&
+    Object.entries(data).every(([key, value]) => existing.data?.[key] === value) &&
+    labels.every(([key, value]) => (existing.metadata.labels?.[key] ?? null) === value);
+  if (isCurrent) return;
+  const { resourceVersion } = existing.metadata;
+  await client.patch(kind, ref, {
+    metadata: { resourceVersion, ownerReferences, labels: Object.fromEntries(labels) },
+    data,
+  });
+}
+
+export async function publishKubeconfigs(publisher: Publisher, { admin, user, expires }: Kubeconfigs): Promise<void> {
+  const name = kubeconfigSecretName(publisher.clusterName);
+  const { ca } = serverOf(admin);
+  const labels = { [EXPIRING_LABEL]: expires ? 'true' : null };
+  await publish(publisher, Secret, { name, labels, data: { value: encode(admin) } });
+  if (user) await publish(publisher, Secret, { name: `${name}-user`, data: { value: encode(user) } });
+  if (!ca) return;
+  await publish(publisher, Secret, {
+    name: `${publisher.clusterName}-ca`,
+    data: { 'tls.crt': ca, 'tls.key': NO_KEY },
+    // A real key may exist nowhere else.
+    yieldsTo: ({ data }) => (data?.['tls.key'] || NO_KEY) !== NO_KEY,
+  });
+}
+
+/** Under the name that Azure Service Operator gave it, which federated credentials refer to. */
+export function publishIssuer(publisher: Publisher, issuerUrl: string): Promise<void> {
+  const name = `${publisher.clusterName}-aso-oidc-issuer-profile`;
+  return publish(publisher, ConfigMap, { name, data: { 'oidc-issuer-profile-url': issuerUrl } });
+}

@@ -1,0 +1,176 @@
+import {
+  AzureManagedControlPlane,
+  INFRASTRUCTURE_GROUP,
+  RECONCILE_AT_ANNOTATION,
+  type Cluster,
+} from '../../../api/index.ts';
+import { nameOf, sameId, type ArmResource } from '../../../azure/index.ts';
+import {
+  done,
+  keyOf,
+  mapped,
+  OutcomeError,
+  owned,
+  waiting,
+  type ObjectRef,
+  type Outcome,
+  type Pass,
+  type Watch,
+} from '../../../runtime/index.ts';
+import { watchMembers, type Members } from '../../cluster/members.ts';
+import { holdIdentity } from '../../identity/finalizer.ts';
+import { credentialWatches, specChanged } from '../../identity/watches.ts';
+import { addClusterBound, type Visit } from '../../lifecycle/cluster-bound.ts';
+import type { EnginePass } from '../../lifecycle/engine-pass.ts';
+import type { Provider } from '../../provider.ts';
+import { dropCondition, markCondition, putCondition } from '../../status/conditions.ts';
+import { clusterKeysOf, owningClusterName } from '../../stores.ts';
+import { markPatches } from '../patch-status.ts';
+import { isGone, type AksStores } from '../stores.ts';
+import { controlPlaneBlueprint } from './blueprint.ts';
+import { ClusterInfo } from './cluster-info.ts';
+import { ClusterCredentials } from './credentials.ts';
+import { controlPlaneFacts, type ControlPlaneFacts } from './facts.ts';
+import { handOver, type Handover } from './outputs.ts';
+import { isKept, removalOptions } from './removal.ts';
+
+/** Old releases of CAPZ held a control plane by the AzureCluster's finalizer. */
+const FORMER_FINALIZER = `azurecluster.${INFRASTRUCTURE_GROUP}`;
+
+const CONDITIONS = {
+  ResourceGroupReady: 'always',
+  VNetReady: 'always',
+  SubnetsReady: 'always',
+  ManagedClusterRunning: 'always',
+  PrivateEndpointsReady: 'always',
+  FleetReady: 'always',
+  AKSExtensionsReady: 'always',
+} as const;
+
+interface Shared extends Pick<Handover, 'gates' | 'credentials' | 'clusterInfo'> {
+  readonly aks: AksStores;
+  readonly members: Members;
+}
+
+interface Context extends Shared {
+  readonly pass: Pass<AzureManagedControlPlane>;
+  readonly cluster: Cluster;
+  readonly azure: EnginePass<AzureManagedControlPlane>;
+  readonly facts: ControlPlaneFacts;
+}
+
+export function addControlPlaneController(provider: Provider, aks: AksStores): void {
+  const { manager, settings } = provider;
+  const shared: Shared = {
+    aks,
+    gates: settings.gates,
+    members: watchMembers(provider),
+    credentials: new ClusterCredentials(),
+    clusterInfo: new ClusterInfo({ retryMs: 2 * settings.requeueMs, beforeWrite: () => manager.assertLeading() }),
+  };
+  addClusterBound(provider, AzureManagedControlPlane, {
+    finalizer: `azuremanagedcontrolplane.${INFRASTRUCTURE_GROUP}`,
+    concurrency: settings.concurrency.cluster,
+    conditions: CONDITIONS,
+    isWholeCluster: true,
+    clusterNameOf: owningClusterName,
+    watches: watchesOf(provider, shared),
+    open: (visit) => open(visit, shared),
+    reconcile,
+    finalize,
+  });
+}
+
+function watchesOf({ manager, stores }: Provider, { aks, members }: Shared): Watch[] {
+  const controlPlanes = manager.cache.store(AzureManagedControlPlane);
+  const ofCluster = controlPlanes.index(clusterKeysOf);
+  const unmade = (clusterKey: string): ObjectRef[] =>
+    ofCluster(clusterKey).flatMap(({ metadata, status }) => (status?.initialized ? [] : metadata));
+  return [
+    ...credentialWatches(stores, controlPlanes, ({ metadata }) => [metadata]),
+    ...members.watches((key) => ofCluster(key).flatMap(({ metadata }) => (metadata.deletionTimestamp ? metadata : []))),
+    owned(stores.secrets, isGone),
+    // The first pools are part of the cluster's creation.
+    mapped(aks.pools, (pool) => clusterKeysOf(pool).flatMap(unmade)),
+    mapped(
+      aks.machinePools,
+      ({ metadata: { namespace }, spec }) => unmade(keyOf({ namespace, name: spec?.clusterName ?? '' })),
+      specChanged,
+    ),
+    // A cluster that goes may free what another was waiting for.
+    mapped(aks.controlPlanes, (gone) => aks.neighbours.around(gone).map(({ metadata }) => metadata), isGone),
+  ];
+}
+
+/** Signing in and the first read come before the finalizer, so a cluster that never had access can simply be deleted. */
+async function open(visit: Visit<AzureManagedControlPlane>, shared: Shared): Promise<Context> {
+  const { provider, pass, cluster, engineFor } = visit;
+  const { aks, members } = shared;
+  const controlPlane = pass.object;
+  const azure = engineFor(await provider.accounts.resolve(controlPlane));
+  const clusterName = { namespace: controlPlane.metadata.namespace ?? '', name: cluster.metadata.name };
+  if (controlPlane.metadata.deletionTimestamp) await members.requireNone(clusterName, pass.client);
+  const pools = aks.poolsOf(keyOf(clusterName)).flatMap((pool) => {
+    const machinePool = aks.machinePoolOf(pool);
+    return machinePool ? { pool, machinePool } : [];
+  });
+  const facts = await controlPlaneFacts({ cluster, controlPlane, pools, neighbours: aks.neighbours }, azure);
+  return { ...shared, pass, cluster, azure, facts };
+}
+
+async function reconcile(context: Context): Promise<Outcome> {
+  const { pass, azure, facts } = context;
+  const isRefresh = azure.record.isNewRefresh(pass.object.metadata.annotations?.[RECONCILE_AT_ANNOTATION]);
+  await holdIdentity(pass.client, azure.account.identity, pass.object);
+  await dropFormerFinalizer(pass);
+  markPatches(pass.status, facts.patches);
+  markAdoption(context);
+
+  const { outcome, live } = await converge(context);
+  // Whatever else is amiss, a cluster that serves must stay within Cluster API's reach.
+  if (live && facts.origin !== 'foreign') await handOver({ ...context, layout: facts.layout, isRefresh }, live);
+  if (outcome.state !== 'done') return outcome;
+  if (!pass.status.initialized) return waiting('Creating', 'the API server is not up yet', { requeueAfterMs: 1000 });
+  pass.status.ready = true;
+  return done();
+}
+
+async function converge({ pass, azure, facts }: Context): Promise<{ outcome: Outcome; live: ArmResource | undefined }> {
+  try {
+    const { report, outcome } = await azure.apply(controlPlaneBlueprint(facts));
+    const cluster = report.resources.find(({ id }) => sameId(id, facts.layout.managedClusterId));
+    if (cluster?.state === 'blocked') return { outcome, live: undefined };
+    if (cluster?.state !== 'missing') return { outcome, live: cluster?.live ?? facts.liveCluster };
+    const { lack } = facts.firstPools;
+    if (!lack) return { outcome, live: undefined };
+    markCondition(pass.status, 'ManagedClusterRunning', { reason: 'WaitingForPools', severity: 'Info', message: lack });
+    return { outcome: waiting('WaitingForPools', lack), live: undefined };
+  } catch (error) {
+    if (error instanceof OutcomeError) return { outcome: error.outcome, live: facts.liveCluster };
+    throw error;
+  }
+}
+
+function markAdoption({ pass, cluster, facts }: Context): void {
+  if (facts.origin !== 'adopted') return dropCondition(pass.status, 'Adopted');
+  const [reason, fate] = isKept(facts, cluster) ? ['KeptOnDeletion', 'stays'] : ['DeletedOnDeletion', 'is deleted'];
+  const message = `The AKS cluster was made by someone else, and ${fate} when this object is deleted`;
+  putCondition(pass.status, { type: 'Adopted', status: 'True', reason, message });
+}
+
+async function dropFormerFinalizer(pass: Pass<AzureManagedControlPlane>): Promise<void> {
+  await pass.update({
+    metadata: { finalizers: pass.object.metadata.finalizers?.filter((name) => name !== FORMER_FINALIZER) },
+  });
+}
+
+async function finalize({ pass, cluster, azure, facts }: Context): Promise<Outcome> {
+  await dropFormerFinalizer(pass);
+  if (isKept(facts, cluster)) {
+    const name = nameOf(facts.layout.managedClusterId);
+    pass.event('Normal', 'Kept', `The adopted AKS cluster ${name} is left in place, with its group and network`);
+    return done();
+  }
+  const warn = (message: string): void => pass.event('Warning', 'DeletingForeignResources', message);
+  return (await azure.tearDown(controlPlaneBlueprint(facts), await removalOptions(facts, azure, warn))).outcome;
+}

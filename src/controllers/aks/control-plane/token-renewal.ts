@@ -1,0 +1,76 @@
+// With local accounts off, the cluster's kubeconfig holds a token that expires. Renewing it is a controller of its own
+// that makes no ARM call, so that neither a failure nor a back-off of the main one can cut Cluster API off.
+import { AzureManagedControlPlane, isPaused } from '../../../api/index.ts';
+import { ArmError } from '../../../azure/index.ts';
+import {
+  done,
+  keyOf,
+  mapped,
+  OutcomeError,
+  owned,
+  Secret,
+  waiting,
+  type KubeObject,
+  type Outcome,
+  type Pass,
+} from '../../../runtime/index.ts';
+import { credentialWatches, specChanged } from '../../identity/watches.ts';
+import type { Provider } from '../../provider.ts';
+import { clusterKeysOf, owningClusterName } from '../../stores.ts';
+import { AKS_TOKEN_SCOPE } from './credentials.ts';
+import { withToken } from './kubeconfig.ts';
+import { encode, EXPIRING_LABEL, kubeconfigSecretName } from './published.ts';
+
+/** The client gets a new token behind the first request in the old one's last five minutes. */
+const RENEWAL_WINDOW_MS = 4.5 * 60_000;
+
+/** Once shortly before the end, then often until a new token comes. */
+export function nextLookMs(remainingMs: number): number {
+  const windowLookMs = Math.min(Math.max(remainingMs / 8, 250), 20_000);
+  return Math.max(remainingMs - RENEWAL_WINDOW_MS, windowLookMs);
+}
+
+async function renew({ stores, accounts, settings }: Provider, pass: Pass<AzureManagedControlPlane>): Promise<Outcome> {
+  const { namespace, uid } = pass.object.metadata;
+  const cluster = stores.clusters.get({ namespace, name: owningClusterName(pass.object) ?? '' });
+  if (!cluster || isPaused(pass.object, cluster)) return done();
+  const ref = { namespace, name: kubeconfigSecretName(cluster.metadata.name) };
+  const isOursToRenew = ({ metadata }: KubeObject): boolean =>
+    metadata.labels?.[EXPIRING_LABEL] !== undefined &&
+    (metadata.ownerReferences ?? []).some((owner) => owner.uid === uid);
+  const known = stores.secrets.get(ref);
+  const secret = known && isOursToRenew(known) ? await pass.client.get(Secret, ref) : undefined;
+  if (!secret || !isOursToRenew(secret)) return done();
+
+  try {
+    const { token, expiresAt } = await (await accounts.resolve(pass.object)).arm.token(AKS_TOKEN_SCOPE, pass.signal);
+    const value = encode(withToken(Buffer.from(secret.data?.value ?? '', 'base64').toString(), token));
+    const { resourceVersion } = secret.metadata;
+    if (value !== secret.data?.value)
+      await pass.client.patch(Secret, ref, { metadata: { resourceVersion }, data: { value } });
+    return done({ requeueAfterMs: nextLookMs(expiresAt - Date.now()) });
+  } catch (error) {
+    if (!(error instanceof ArmError || error instanceof OutcomeError)) throw error;
+    // A failure would be retried with delays that outgrow a token's life.
+    pass.event('Warning', 'TokenNotRenewed', `The token in Secret ${ref.name} cannot be renewed: ${error.message}`);
+    return waiting('TokenNotRenewed', error.message, { requeueAfterMs: 4 * settings.requeueMs });
+  }
+}
+
+export function addTokenRenewal(provider: Provider): void {
+  const { manager, stores, settings } = provider;
+  const controlPlanes = manager.cache.store(AzureManagedControlPlane);
+  const ofCluster = controlPlanes.index(clusterKeysOf);
+  manager.controller(AzureManagedControlPlane, {
+    name: 'akstoken',
+    eventSource: 'azuremanagedcontrolplane-reconciler',
+    concurrency: settings.concurrency.cluster,
+    report: false,
+    watches: [
+      owned(stores.secrets),
+      mapped(stores.clusters, ({ metadata }) => ofCluster(keyOf(metadata)).map((each) => each.metadata), specChanged),
+      ...credentialWatches(stores, controlPlanes, ({ metadata }) => [metadata]),
+    ],
+    reconcile: (_controlPlane, pass) => renew(provider, pass),
+  });
+}

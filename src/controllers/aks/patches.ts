@@ -1,0 +1,129 @@
+// The two patch fields hold merge patches for Azure Service Operator's objects. They are translated to ARM's shape.
+import { parse, YAMLParseError } from 'yaml';
+import { isJsonArray, isJsonObject, textAt, valueAt, type Json, type JsonObject } from '../../azure/index.ts';
+
+export interface Patches {
+  /** Merge patches of the ARM body, in order. */
+  readonly changes: readonly JsonObject[];
+  /** Parts that mean nothing without the operator and leave the body alone. */
+  readonly ignored: readonly string[];
+  /** Why the body cannot be known, so that the resource must not be written. */
+  readonly refusals: readonly string[];
+}
+
+const MAX_LENGTH = 64 * 1024;
+const MAX_DEPTH = 32;
+const TOP_LEVEL_KEYS = {
+  cluster: ['location', 'tags', 'sku', 'identity', 'extendedLocation', 'kind'],
+  pool: [] as string[],
+};
+/** Their keys are the user's own words. */
+const TEXT_MAPS = new Set(['tags', 'nodeLabels', 'config']);
+const UPPER_CASE_IDS = new Set([
+  'vnetSubnet',
+  'podSubnet',
+  'nodePublicIPPrefix',
+  'hostGroup',
+  'proximityPlacementGroup',
+  'capacityReservationGroup',
+  'diskEncryptionSet',
+]);
+
+class Untranslatable extends Error {}
+
+function armIdOf(reference: Json | undefined, path: readonly string[]): string | null {
+  const id = reference === null ? null : textAt(reference, 'armId');
+  if (id === undefined) throw new Untranslatable(`${path.join('.')} names a Kubernetes object; give its armId`);
+  return id;
+}
+
+function translateMember(key: string, value: Json, parentPath: readonly string[]): [string, Json] {
+  const path = [...parentPath, key];
+  if (TEXT_MAPS.has(key)) return [key, value];
+  if (key === 'reference') return ['id', armIdOf(value, path)];
+  if (key === 'userAssignedIdentities' && isJsonArray(value)) {
+    return [key, Object.fromEntries(value.map((item) => [armIdOf(valueAt(item, 'reference'), path), {}]))];
+  }
+  const [, stem, plural] = /^(.+)Reference(s?)$/.exec(key) ?? [];
+  if (stem) {
+    const name = `${stem}${UPPER_CASE_IDS.has(stem) ? 'ID' : 'Id'}${plural}`;
+    return [name, isJsonArray(value) ? value.map((item) => armIdOf(item, path)) : armIdOf(value, path)];
+  }
+  if (isJsonObject(value) && /(secret|password|FromConfig)$/i.test(key)) {
+    throw new Untranslatable(`${path.join('.')} names a Secret or ConfigMap, which Capstan does not read`);
+  }
+  return [key, translate(value, path)];
+}
+
+function translate(value: Json, path: readonly string[]): Json {
+  if (path.length > MAX_DEPTH) throw new Untranslatable(`it is nested more than ${MAX_DEPTH} deep`);
+  if (isJsonArray(value)) return value.map((item, index) => translate(item, [...path, String(index)]));
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => translateMember(key, member ?? null, path)));
+}
+
+function parseDocument(text: string): JsonObject {
+  if (text.length > MAX_LENGTH) throw new Untranslatable('it is longer than 64 KiB');
+  let document: unknown;
+  try {
+    // The round trip refuses an alias that contains itself.
+    document = JSON.parse(JSON.stringify(parse(text, { logLevel: 'error' }) ?? {}));
+  } catch (error) {
+    // The parser's own message quotes the text, which may hold a credential.
+    const line = error instanceof YAMLParseError ? error.linePos?.[0].line : undefined;
+    throw new Untranslatable(`it is not valid JSON or YAML${line ? ` (line ${line})` : ''}`);
+  }
+  if (!isJsonObject(document)) throw new Untranslatable('it is not an object');
+  return document;
+}
+
+function readPatch(text: string, topLevelKeys: readonly string[]): { changes: JsonObject[]; ignored: string[] } {
+  const { spec = {}, apiVersion: _version, kind: _kind, ...outside } = parseDocument(text);
+  if (!isJsonObject(spec)) throw new Untranslatable('its spec is not an object');
+  const { operatorSpec, ...settings } = spec;
+  const address = ['owner', 'azureName'].find((key) => Object.hasOwn(settings, key));
+  if (address) throw new Untranslatable(`spec.${address} would point at another resource`);
+
+  const members = Object.entries(settings).map(([key, value]) => translateMember(key, value ?? null, ['spec']));
+  const change: JsonObject = {
+    ...Object.fromEntries(members.filter(([key]) => topLevelKeys.includes(key))),
+    properties: Object.fromEntries(members.filter(([key]) => !topLevelKeys.includes(key))),
+  };
+  // The operator keeps these in a list, which a patch replaces whole; ARM's map would be merged.
+  const replacesIdentities = valueAt(change, 'identity', 'userAssignedIdentities') !== undefined;
+  return {
+    changes: replacesIdentities ? [{ identity: { userAssignedIdentities: null } }, change] : [change],
+    ignored: [...Object.keys(outside), ...(operatorSpec === undefined ? [] : ['spec.operatorSpec'])],
+  };
+}
+
+export function readPatches(texts: readonly string[] | undefined, target: keyof typeof TOP_LEVEL_KEYS): Patches {
+  const changes: JsonObject[] = [];
+  const ignored: string[] = [];
+  const refusals: string[] = [];
+  for (const [index, text] of (texts ?? []).entries()) {
+    try {
+      const patch = readPatch(text, TOP_LEVEL_KEYS[target]);
+      changes.push(...patch.changes);
+      ignored.push(...patch.ignored.map((part) => `${part} of patch ${index + 1}`));
+    } catch (error) {
+      if (!(error instanceof Untranslatable)) throw error;
+      refusals.push(`patch ${index + 1} cannot be applied: ${error.message}`);
+    }
+  }
+  return { changes, ignored, refusals };
+}
+
+/** RFC 7386. */
+function mergePatch(target: Json | undefined, patch: JsonObject): JsonObject {
+  const members = new Map(Object.entries(isJsonObject(target) ? target : {}));
+  for (const [key, change] of Object.entries(patch)) {
+    if (change === null) members.delete(key);
+    else members.set(key, isJsonObject(change) ? mergePatch(members.get(key), change) : change);
+  }
+  return Object.fromEntries(members);
+}
+
+export function patched(body: JsonObject, { changes }: Patches): JsonObject {
+  return changes.reduce(mergePatch, body);
+}

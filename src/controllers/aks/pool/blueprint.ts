@@ -1,0 +1,44 @@
+import { textAt, type ArmResource, type Blueprint, type JsonObject } from '../../../azure/index.ts';
+import { partsOwner } from '../claim.ts';
+import { customHeadersOf } from '../custom-headers.ts';
+import { requireApplicable } from '../patch-status.ts';
+import { agentPoolType, reachedPoolVersionOf } from '../resources/agent-pool-type.ts';
+import { agentPoolBody, initialCount, poolSubnetIdOf } from '../resources/agent-pool.ts';
+import { withProperties } from '../resources/wire.ts';
+import { highest } from '../versions.ts';
+import type { ManagedPoolFacts } from './facts.ts';
+import { countOf, isScaledByOthers } from './replicas.ts';
+import { targetVersion, versionHold } from './version.ts';
+
+/** The agent pool that an AzureManagedMachinePool wants. A patch that cannot be applied throws an `OutcomeError`. */
+export function managedPoolBlueprint(facts: ManagedPoolFacts): Blueprint {
+  const { pool, machinePool, patches } = facts;
+  if (!pool.metadata.deletionTimestamp) requireApplicable(patches);
+  const replicas = machinePool?.spec?.replicas ?? 1;
+  const ownCount = isScaledByOthers(facts) ? undefined : replicas;
+  const version = targetVersion(facts);
+  const subnetId = poolSubnetIdOf(facts, pool);
+  const headers = customHeadersOf(pool);
+
+  const bodyOf = (live: ArmResource | undefined): JsonObject => {
+    const count = ownCount ?? countOf(live) ?? initialCount(pool.spec, replicas);
+    const body = agentPoolBody(pool.spec, { count, version, subnetId, patches });
+    const wanted = textAt(body, 'properties', 'orchestratorVersion');
+    return withProperties(body, { orchestratorVersion: highest(reachedPoolVersionOf(live), wanted) });
+  };
+  return {
+    owner: partsOwner(facts, facts.olderClaimant),
+    // The version and the count are those now due, so that one which had to wait is a change when its time comes.
+    spec: { ...pool.spec, providerIDList: undefined, subnetName: undefined, count: ownCount, version, headers },
+    resources: [
+      {
+        type: agentPoolType(facts.layout.spec),
+        id: facts.poolId,
+        // Made at an older version, its nodes would only be replaced minutes later.
+        mayCreate: versionHold(facts) === undefined,
+        headers,
+        body: ({ live }) => bodyOf(live),
+      },
+    ],
+  };
+}

@@ -1,0 +1,39 @@
+// The nodes of a pool are the instances of a scale set that AKS keeps in the cluster's node group.
+import { isDeepStrictEqual } from 'node:util';
+import { API_VERSIONS, nameOf, resourceGroupId, tagOf, textAt, type ArmResource } from '../../../azure/index.ts';
+import type { Lookups } from '../../lifecycle/engine-pass.ts';
+import { providerIdOf } from '../../machine/names.ts';
+import type { ManagedPoolFacts } from './facts.ts';
+import { countOf } from './replicas.ts';
+
+async function listNodes(
+  { layout, liveCluster, poolId }: ManagedPoolFacts,
+  { account, call }: Lookups,
+  source: 'cached' | 'fresh',
+): Promise<string[] | undefined> {
+  const options = { ...call, apiVersion: API_VERSIONS.compute, source };
+  // An adopted cluster's may not be the one that admission filled in.
+  const groupName = textAt(liveCluster, 'properties', 'nodeResourceGroup');
+  const groupId = groupName ? resourceGroupId(layout.subscriptionId, groupName) : layout.nodeGroupId;
+  const scaleSets = await account.arm.list(`${groupId}/providers/Microsoft.Compute/virtualMachineScaleSets`, options);
+  const scaleSet = scaleSets?.find((each) =>
+    ['aks-managed-poolName', 'poolName'].some((tag) => tagOf(each, tag) === nameOf(poolId)),
+  );
+  const instances = scaleSet && (await account.arm.list(`${textAt(scaleSet, 'id')}/virtualMachines`, options));
+  return instances?.map((instance) => providerIdOf(textAt(instance, 'id') ?? '')).toSorted();
+}
+
+/**
+ * The provider IDs of a pool's nodes, or `undefined` while its scale set is not to be found. Cluster API deletes the
+ * Nodes that leave the list, so the cache may only confirm that a pool at rest still has the ones it had.
+ */
+export async function providerIdsOf(
+  facts: ManagedPoolFacts,
+  lookups: Lookups,
+  { live, isAtRest }: { live: ArmResource; isAtRest: boolean },
+): Promise<string[] | undefined> {
+  const known = facts.pool.spec.providerIDList ?? [];
+  const mayTrustCache = isAtRest && known.length === countOf(live);
+  if (mayTrustCache && isDeepStrictEqual(await listNodes(facts, lookups, 'cached'), known)) return known;
+  return listNodes(facts, lookups, 'fresh');
+}

@@ -1,0 +1,47 @@
+// A pool's size has one owner: its MachinePool, or else an autoscaler, which the MachinePool then follows.
+import { REPLICAS_MANAGED_BY_ANNOTATION, type MachinePool } from '../../../api/index.ts';
+import type { ArmResource } from '../../../azure/index.ts';
+import type { MergePatch } from '../../../runtime/index.ts';
+import { propertiesOf } from '../resources/wire.ts';
+import type { ManagedPoolFacts } from './facts.ts';
+
+/** What CAPZ v1.4.5 marked a MachinePool with. */
+const FORMER_ANNOTATION = `${REPLICAS_MANAGED_BY_ANNOTATION}-autoscaler`;
+/** The value that stands for AKS's own autoscaler. Any other but `false` names someone else's. */
+const BY_AKS = 'true';
+
+function hasOutsideScaler(machinePool: MachinePool | undefined): boolean {
+  const scaler = machinePool?.metadata.annotations?.[REPLICAS_MANAGED_BY_ANNOTATION];
+  return scaler !== undefined && scaler !== BY_AKS && scaler !== 'false';
+}
+
+function isAutoscaled(live: ArmResource | undefined): boolean {
+  return propertiesOf(live).enableAutoScaling === true;
+}
+
+export function countOf(live: ArmResource | undefined): number | undefined {
+  const { count } = propertiesOf(live);
+  return typeof count === 'number' ? count : undefined;
+}
+
+/** Whether the live count is someone else's to decide. It stays so until AKS's autoscaler is really off. */
+export function isScaledByOthers({ pool, machinePool, livePool }: ManagedPoolFacts): boolean {
+  return pool.spec.scaling !== undefined || isAutoscaled(livePool) || hasOutsideScaler(machinePool);
+}
+
+/** The change that makes a MachinePool agree with a pool at rest about who sets its size, if one is needed. */
+export function followingPatch(machinePool: MachinePool, live: ArmResource): MergePatch<MachinePool> | undefined {
+  const { annotations: before = {}, resourceVersion } = machinePool.metadata;
+  const isOutside = hasOutsideScaler(machinePool);
+  const isFollowing = isOutside || isAutoscaled(live);
+  const annotations: Record<string, string | null> = {};
+  if (isFollowing && !isOutside && before[REPLICAS_MANAGED_BY_ANNOTATION] !== BY_AKS) {
+    annotations[REPLICAS_MANAGED_BY_ANNOTATION] = BY_AKS;
+  }
+  for (const name of isFollowing ? [] : [REPLICAS_MANAGED_BY_ANNOTATION, FORMER_ANNOTATION]) {
+    if (before[name] === BY_AKS) annotations[name] = null;
+  }
+  const replicas = isFollowing && countOf(live) !== machinePool.spec?.replicas ? countOf(live) : undefined;
+  if (replicas === undefined && Object.keys(annotations).length === 0) return undefined;
+  return { metadata: { resourceVersion, annotations }, spec: { replicas } };
+}

@@ -1,0 +1,32 @@
+// A pool never goes ahead of its control plane, and never back.
+import type { Problem } from '../../status/conditions.ts';
+import { reachedPoolVersionOf } from '../resources/agent-pool-type.ts';
+import { autoUpgradeVersionOf, highest, isNewer, runningVersionOf } from '../versions.ts';
+import type { ManagedPoolFacts } from './facts.ts';
+
+function specifiedVersion({ machinePool }: ManagedPoolFacts): string | undefined {
+  return highest(machinePool?.spec?.template?.spec?.version);
+}
+
+/** Why the MachinePool's version must wait. */
+export function versionHold(facts: ManagedPoolFacts): Problem | undefined {
+  const [specified, running] = [specifiedVersion(facts), runningVersionOf(facts.liveCluster)];
+  if (!isNewer(specified, running)) return undefined;
+  const message = `v${specified} must wait for the control plane, which runs v${running}`;
+  return { reason: 'WaitingForControlPlane', severity: 'Info', message };
+}
+
+/** The version to bring the pool to now, if it is not past it. */
+export function targetVersion(facts: ManagedPoolFacts): string | undefined {
+  const specified = versionHold(facts) ? undefined : specifiedVersion(facts);
+  return highest(specified, autoUpgradeVersionOf(facts.layout.spec, facts.liveCluster));
+}
+
+/** Why the pool does not have the version that it should, other than that an upgrade is under way. */
+export function versionMismatch(facts: ManagedPoolFacts): Problem | undefined {
+  const [target, reached] = [targetVersion(facts), reachedPoolVersionOf(facts.livePool)];
+  // A version without a patch stands for any of them.
+  if (!isNewer(reached, target) || reached?.startsWith(`${target}.`)) return versionHold(facts);
+  const message = `the pool runs v${reached} and cannot go back to v${target}; raise the MachinePool's version`;
+  return versionHold(facts) ?? { reason: 'AheadOfSpec', severity: 'Warning', message };
+}

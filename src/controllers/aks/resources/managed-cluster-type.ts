@@ -1,0 +1,104 @@
+import { autoscalerProfile, type AutoScalerProfile } from '../../../api/aks/autoscaler-profile.ts';
+import {
+  isJsonObject,
+  provisioningOf,
+  textAt,
+  valueAt,
+  type ArmResource,
+  type JsonObject,
+} from '../../../azure/index.ts';
+import { CONTAINER_SERVICE } from '../layout.ts';
+import { highest, runningVersionOf } from '../versions.ts';
+import {
+  byApiVersion,
+  clusterObstacle,
+  eachProperty,
+  isAtWork,
+  poolProfilesOf,
+  propertiesOf,
+  withProperties,
+} from './wire.ts';
+
+const OUTBOUND_SOURCES = ['managedOutboundIPs', 'outboundIPs', 'outboundIPPrefixes'];
+
+export function autoscalerSettings(profile: AutoScalerProfile): JsonObject {
+  const kebab = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  return Object.fromEntries(Object.entries(profile).map(([key, value]) => [kebab(key), value]));
+}
+
+/** The version that the cluster has or is on its way to. */
+export function reachedVersionOf(live: JsonObject | undefined): string | undefined {
+  return highest(runningVersionOf(live), textAt(live, 'properties', 'kubernetesVersion'));
+}
+
+/** AKS takes one source of outbound addresses. A new one displaces the live one, and without any AKS must be told to make its own. */
+function withOneOutboundSource(body: JsonObject, live: ArmResource): JsonObject {
+  const { networkProfile } = propertiesOf(body);
+  const sourcesOf = (profile: unknown): string[] =>
+    OUTBOUND_SOURCES.filter((source) => isJsonObject(profile) && profile[source] !== undefined);
+  const before = sourcesOf(valueAt(live, 'properties', 'networkProfile', 'loadBalancerProfile'));
+  const profile = valueAt(networkProfile, 'loadBalancerProfile');
+  if (before.length === 0 || !isJsonObject(networkProfile)) return body;
+
+  const sources = sourcesOf(profile);
+  const displaced = sources.some((source) => !before.includes(source)) ? before : [];
+  const loadBalancerProfile = {
+    ...(isJsonObject(profile) ? profile : {}),
+    ...Object.fromEntries(displaced.map((source) => [source, undefined])),
+    ...(sources.length === 0 && { managedOutboundIPs: { count: 1 } }),
+  };
+  return withProperties(body, { networkProfile: { ...networkProfile, loadBalancerProfile } });
+}
+
+function poolObstacle(cluster: ArmResource | undefined): string | undefined {
+  const pool = poolProfilesOf(cluster).find((properties) => isAtWork({ id: '', properties }));
+  return pool && `its pool ${textAt(pool, 'name')} is ${textAt(pool, 'provisioningState')}`;
+}
+
+export const managedClusterType = byApiVersion((apiVersion) => ({
+  name: `${CONTAINER_SERVICE}/managedClusters`,
+  apiVersion,
+  service: { name: 'managedcluster', condition: 'ManagedClusterRunning' },
+  rules: {
+    ...eachProperty('createOnly', 'agentPoolProfiles', 'servicePrincipalProfile', 'linuxProfile'),
+    ...eachProperty('immutable', 'dnsPrefix', 'nodeResourceGroup', 'enableRBAC'),
+    ...eachProperty('immutable', 'networkProfile/serviceCidr', 'networkProfile/dnsServiceIP'),
+  },
+  // Azure adds the IDs of an identity, which must not outlive a change to another.
+  atomic: ['identity', 'properties/identityProfile/kubeletidentity'],
+  // AKS keeps what a PUT leaves out, so a removed setting is sent with its default.
+  cleared: {
+    'sku/tier': 'Free',
+    'properties/aadProfile/adminGroupObjectIDs': [],
+    'properties/addonProfiles/*/config': {},
+    'properties/addonProfiles/*/enabled': false,
+    'properties/apiServerAccessProfile/authorizedIPRanges': [],
+    'properties/autoUpgradeProfile/upgradeChannel': 'none',
+    'properties/disableLocalAccounts': false,
+    'properties/networkProfile/loadBalancerProfile/allocatedOutboundPorts': 0,
+    'properties/networkProfile/loadBalancerProfile/idleTimeoutInMinutes': 30,
+    'properties/networkProfile/loadBalancerProfile/managedOutboundIPs/count': 1,
+    'properties/securityProfile/*/enabled': false,
+    'properties/securityProfile/azureKeyVaultKms/keyVaultResourceId': '',
+    'properties/securityProfile/defender/securityMonitoring/enabled': false,
+    'properties/securityProfile/imageCleaner/intervalHours': 168,
+    ...Object.fromEntries(
+      Object.entries(autoscalerSettings(autoscalerProfile.parse({}))).map(([key, value]) => [
+        `properties/autoScalerProfile/${key}`,
+        value ?? null,
+      ]),
+    ),
+  },
+  fromWire: (live) => withProperties(live, { kubernetesVersion: reachedVersionOf(live) }),
+  toWire(body, live) {
+    if (!live) return body;
+    const update = withOneOutboundSource(body, live);
+    // Without its pools a PUT touches the control plane alone. A failed cluster needs them to finish what it began.
+    return provisioningOf(live) === 'failed' ? update : withProperties(update, { agentPoolProfiles: undefined });
+  },
+  obstacle: ({ live }) => clusterObstacle(live) ?? poolObstacle(live),
+  // Even a change of tags is an operation of the cluster, which passes them on to its node group.
+  tagsByPut: true,
+  guardsCreate: true,
+  deletePreempts: true,
+}));

@@ -1,0 +1,29 @@
+// Kubernetes versions as AKS has them: without the `v`, and sometimes without the patch.
+import semver from 'semver';
+import type { AzureManagedControlPlaneSpec } from '../../api/index.ts';
+import { textAt, type JsonObject } from '../../azure/index.ts';
+
+export function isNewer(version: string | undefined, than: string | undefined): boolean {
+  const [one, other] = [version, than].map((text) => semver.coerce(text));
+  return Boolean(one && other && semver.gt(one, other));
+}
+
+/** Of equals, the first. */
+export function highest(...versions: readonly (string | undefined)[]): string | undefined {
+  return versions
+    .map((version) => version?.replace(/^v/, '') || undefined)
+    .reduce((best, version) => (best === undefined || isNewer(version, best) ? version : best), undefined);
+}
+
+export function runningVersionOf(liveCluster: JsonObject | undefined): string | undefined {
+  return textAt(liveCluster, 'properties', 'currentKubernetesVersion');
+}
+
+/** The running version, if the cluster is on a channel that moves it. */
+export function autoUpgradeVersionOf(
+  { autoUpgradeProfile }: AzureManagedControlPlaneSpec,
+  liveCluster: JsonObject | undefined,
+): string | undefined {
+  const channel = autoUpgradeProfile?.upgradeChannel ?? 'none';
+  return channel === 'none' || channel === 'node-image' ? undefined : runningVersionOf(liveCluster);
+}
