@@ -293,3 +293,26 @@ describe('drift', () => {
     expect([rig.takeWrites(), ports()]).toEqual([['PUT firewall'], { a: 1, x: 7 }]);
   });
 });
+
+test('a steered number is written whenever it differs, also at a first meeting and under the policy report', async () => {
+  const rig = newRig();
+  const network = exampleNetwork(rig.subscription);
+  const withTimeout = (flowTimeoutInMinutes: number) => {
+    const blueprint = network.blueprint({ subnets: [], guarded: false });
+    const [group, vnet] = blueprint.resources as any[];
+    const steered = {
+      ...vnet,
+      type: { ...vnet.type, rules: { 'properties/flowTimeoutInMinutes': 'createOnly' } },
+      steered: [['properties', 'flowTimeoutInMinutes']],
+      body: { ...vnet.body, properties: { ...vnet.body.properties, flowTimeoutInMinutes } },
+    };
+    return { ...blueprint, resources: [group, steered] };
+  };
+  await rig.object('first').settle(withTimeout(4));
+  rig.takeWrites();
+  const object = rig.object('second');
+  object.options.driftPolicy = 'report';
+  for (const minutes of [5, 5, 6]) await object.settle(withTimeout(minutes));
+  expect(rig.takeWrites()).toEqual(['PUT vnet', 'PUT vnet']);
+  expect(rig.resource(network.vnet).properties.flowTimeoutInMinutes).toBe(6);
+});

@@ -1,7 +1,7 @@
 // Decides, from one read, what a wanted resource needs. It updates the record and writes nothing.
 import type { Arm, ArmResource } from '../client/arm.ts';
 import { ArmError } from '../client/errors.ts';
-import type { JsonObject } from '../json.ts';
+import { valueAt, type JsonObject } from '../json.ts';
 import type { Observed, Ownership, Wanted } from './blueprint.ts';
 import { compare, intendedFields, labelsOf, type Comparison } from './compare.ts';
 import { keyOfPath } from './fields.ts';
@@ -111,7 +111,8 @@ function compareOurs(run: Run, { resource, wanted }: Request, live: ArmResource)
     justWritten: run.writer && run.shared.tracker.takeSuccess(id),
   });
   run.record.set({ id, confirmed: true, created: entry?.created, inputs, fields: comparison.fields });
-  return comparison;
+  const steered = resource.steered?.filter((path) => valueAt(wanted, ...path) !== valueAt(live, ...path)) ?? [];
+  return { ...comparison, toSet: [...comparison.toSet, ...steered] };
 }
 
 function assessOurs({ run, isRefresh }: Assessment, request: Request, live: ArmResource): Due | Finding {

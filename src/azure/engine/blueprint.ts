@@ -63,6 +63,11 @@ export interface Wanted extends Target {
   readonly retryFailed?: boolean;
   /** More that the body follows, beside the blueprint's spec. A change here counts as a change of spec. */
   readonly inputs?: Json;
+  /**
+   * Paths of `createOnly` numbers that the caller decides anew on each pass, such as a count. One is written whenever it
+   * differs, whatever the record or the drift policy says.
+   */
+  readonly steered?: readonly (readonly string[])[];
   /** Replaces the type's way of reading, for a resource whose list lacks what we need. */
   readonly readAlone?: boolean;
   /** Extra headers of a PUT. They never cause one. */
