@@ -1,3 +1,97 @@
+import { AzureMachinePool, AzureMachinePoolMachine } from '../../api/index.ts';
+import { keyOf, type Change, type Controller, type Node } from '../../runtime/index.ts';
+import { addClusterBound } from '../lifecycle/cluster-bound.ts';
+import { withoutScheme } from '../machine/names.ts';
 import type { Provider } from '../provider.ts';
+import { clusterKeysOf } from '../stores.ts';
+import { accessPool } from './context.ts';
+import { finalizePool } from './finalizer.ts';
+import { isNodeReady } from './members.ts';
+import { POOL_FINALIZER, POOL_MACHINE_FINALIZER } from './names.ts';
+import { finalizePoolMachine, reconcilePoolMachine } from './pool-machine-reconciler.ts';
+import { reconcilePool } from './reconciler.ts';
+import { openRegistry, ownerRefOf, type PoolRegistry } from './registry.ts';
+import { poolWatches } from './watches.ts';
+import { WorkloadNodes, type NodeListener } from './workload-nodes.ts';
 
-export function addPoolControllers(_provider: Provider): void {}
+export { poolBlueprint } from './blueprint.ts';
+export { gatherPoolFacts, type PoolFacts, type PoolInputs } from './facts.ts';
+export { decideRollout } from './rollout.ts';
+export { siteInCluster, siteInManagedCluster } from './site.ts';
+
+type Controllers = Record<'pool' | 'poolMachine', Controller>;
+
+export function addPoolControllers(provider: Provider): void {
+  const registry = openRegistry(provider);
+  const { concurrency } = provider.settings;
+  const workload = new WorkloadNodes(
+    provider,
+    nodeListener(registry, () => controllers),
+  );
+  const controllers: Controllers = {
+    pool: addClusterBound(provider, AzureMachinePool, {
+      finalizer: POOL_FINALIZER,
+      concurrency: concurrency.machinePool,
+      conditions: { BootstrapSucceeded: 'when-used' },
+      watches: poolWatches(registry),
+      open: async (visit) => ({
+        ...visit,
+        ...(await accessPool(registry, visit, visit.pass.object)),
+        registry,
+        nodes: () => workload.of(visit.cluster.metadata),
+        wakePoolMachine: (name: string) =>
+          controllers.poolMachine.trigger({ namespace: visit.cluster.metadata.namespace, name }, { urgent: true }),
+      }),
+      reconcile: reconcilePool,
+      finalize: finalizePool,
+    }),
+    poolMachine: addClusterBound(provider, AzureMachinePoolMachine, {
+      finalizer: POOL_MACHINE_FINALIZER,
+      concurrency: concurrency.machinePoolMachine,
+      conditions: {},
+      watches: [],
+      open: async (visit) => ({ ...visit, registry, nodes: () => workload.of(visit.cluster.metadata) }),
+      reconcile: async (context) => reconcilePoolMachine(context),
+      finalize: finalizePoolMachine,
+    }),
+  };
+  forgetWhatGoes(registry, workload);
+}
+
+function nodeListener(registry: PoolRegistry, controllers: () => Controllers): NodeListener {
+  const { sightings, poolsOfCluster } = registry;
+  return {
+    onView(clusterKey) {
+      for (const { metadata } of poolsOfCluster(clusterKey)) {
+        controllers().pool.trigger(metadata, { urgent: true });
+        for (const { poolMachine } of registry.representationsOf(metadata))
+          controllers().poolMachine.trigger(poolMachine.metadata, { urgent: true });
+      }
+    },
+    onNode(clusterKey, { previous, current }: Change<Node>) {
+      const id = withoutScheme(current?.spec?.providerID ?? previous?.spec?.providerID ?? '');
+      const pool = poolsOfCluster(clusterKey).find(({ metadata }) => sightings.covers(keyOf(metadata), id))?.metadata;
+      if (!pool) return;
+      const name = sightings.instance(keyOf(pool), id)?.name;
+      if (name) controllers().poolMachine.trigger({ namespace: pool.namespace, name }, { urgent: true });
+      // A Node is the first to show an eviction, or an instance that an autoscaler added.
+      if (!name || !current || (isNodeReady(previous) && !isNodeReady(current))) sightings.doubt(keyOf(pool));
+      if (!sightings.isInFlux(keyOf(pool))) controllers().pool.trigger(pool);
+    },
+  };
+}
+
+function forgetWhatGoes(
+  { pools, poolMachines, sightings, poolsOfCluster }: PoolRegistry,
+  workload: WorkloadNodes,
+): void {
+  poolMachines.subscribe(({ previous, current }) => {
+    const pool = previous && !current && ownerRefOf(previous, AzureMachinePool);
+    if (pool) sightings.doubt(keyOf(pool));
+  });
+  pools.subscribe(({ previous, current }) => {
+    if (current || !previous) return;
+    sightings.forget(keyOf(previous.metadata));
+    for (const key of clusterKeysOf(previous)) if (poolsOfCluster(key).length === 0) workload.close(key);
+  });
+}

@@ -1,0 +1,81 @@
+import { fingerprint, parseResourceId, sameId, textAt, type Blueprint, type Json } from '../../azure/index.ts';
+import { roleAssignment, roleAssignmentType } from '../machine/resources/role-assignment.ts';
+import type { PoolFacts } from './facts.ts';
+import { couldBeIn, isInstanceOf } from './instances.ts';
+import { scaleSetIdOf } from './names.ts';
+import { instanceTypeOf } from './resources/instance.ts';
+import { scaleSetType } from './resources/scale-set-type.ts';
+import { scaleSet } from './resources/scale-set.ts';
+
+type Whereabouts = Pick<PoolFacts, 'pool' | 'site' | 'owner' | 'live'>;
+
+/** What users control of the scale set: in the pool, its MachinePool, its bootstrap data and its cluster. */
+function usersPart({ spec, machinePool, site, model, desired, customData }: PoolFacts): Json {
+  const { additionalTags, outboundPoolId } = site;
+  return {
+    ...spec,
+    providerID: undefined,
+    providerIDList: undefined,
+    desired,
+    revision: model.revision,
+    zones: machinePool.spec?.failureDomains,
+    bootstrap: fingerprint(customData),
+    cluster: { additionalTags, outboundPoolId },
+  };
+}
+
+/** The role of the scale set's own identity, and the way to remove one that has left the spec. */
+function rolePart(facts: Whereabouts): Pick<Blueprint, 'resources' | 'removableTypes' | 'leftover'> {
+  const { pool, site, live } = facts;
+  const role = roleAssignment(pool.spec ?? {}, { id: scaleSetIdOf(facts), live, subscriptionId: site.subscriptionId });
+  const principalId = textAt(live, 'identity', 'principalId');
+  return {
+    resources: role ? [role] : [],
+    removableTypes: [roleAssignmentType],
+    leftover: () => ({
+      dependsOn: [scaleSetIdOf(facts)],
+      proof: (evidence) => sameId(textAt(evidence.live, 'properties', 'principalId'), principalId),
+    }),
+  };
+}
+
+/** Only the principal proves an assignment ours, so an identity that has left the spec stays until its role is gone. */
+export function keepsPrincipal({ spec, live, record }: PoolFacts): boolean {
+  return (
+    spec.identity !== 'SystemAssigned' &&
+    textAt(live, 'identity', 'principalId') !== undefined &&
+    (record?.entries().some(({ id }) => sameId(parseResourceId(id)?.type, roleAssignmentType.name)) ?? false)
+  );
+}
+
+/** All that an AzureMachinePool wants in Azure. */
+export function poolBlueprint(facts: PoolFacts): Blueprint {
+  const role = rolePart(facts);
+  const resources = [scaleSet(facts, { keepsPrincipal: keepsPrincipal(facts) }), ...role.resources];
+  return { ...role, owner: facts.owner, spec: usersPart(facts), resources };
+}
+
+/** The blueprint to tear down. It needs neither the MachinePool nor a model that could be built. */
+export function poolRemains(facts: Whereabouts): Blueprint {
+  const role = rolePart(facts);
+  const resources = [{ type: scaleSetType, id: scaleSetIdOf(facts), body: {} }, ...role.resources];
+  return { ...role, owner: facts.owner, spec: 'remains', resources };
+}
+
+/**
+ * The blueprint to tear down for one instance. A pool machine can name any VM, and the cluster's other VMs have its
+ * tag too, so only being in the pool's own scale set makes one ours.
+ */
+export function instanceRemains({ live: ourScaleSet }: Pick<Whereabouts, 'live'>, id: string): Blueprint {
+  const isPossible = ourScaleSet !== undefined && couldBeIn(ourScaleSet.id, id);
+  return {
+    owner: {
+      tags: {},
+      judge: (_id, live) => ({
+        state: isPossible && live && isInstanceOf(ourScaleSet.id, live) ? 'ours' : 'unclaimed',
+      }),
+    },
+    spec: 'remains',
+    resources: isPossible ? [{ type: instanceTypeOf(id), id, body: {} }] : [],
+  };
+}

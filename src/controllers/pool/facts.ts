@@ -1,0 +1,179 @@
+// Gathers all that a pool's blueprint and its next step are functions of. It reads Azure and writes nothing.
+import {
+  RECONCILE_AT_ANNOTATION,
+  REPLICAS_MANAGED_BY_ANNOTATION,
+  type AzureMachinePool,
+  type AzureMachinePoolSpec,
+  type MachinePool,
+  type ProviderGates,
+} from '../../api/index.ts';
+import {
+  ArmError,
+  fingerprint,
+  idKey,
+  provisioningOf,
+  valueAt,
+  type AppliedRecord,
+  type ArmResource,
+  type Owner,
+} from '../../azure/index.ts';
+import { OutcomeError, stalled, type Outcome } from '../../runtime/index.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import { fittingSize } from '../machine/creation.ts';
+import { withoutScheme } from '../machine/names.ts';
+import type { SizeCatalog } from '../sizes/catalog.ts';
+import type { Size } from '../sizes/size.ts';
+import { isInFlux, readInstances } from './instances.ts';
+import { instanceIdOf, membersOf, type Member, type MemberSources, type Representation } from './members.ts';
+import { modelOf, type Model } from './model.ts';
+import { scaleSetIdOf } from './names.ts';
+import { capacityIn, scaleSetType } from './resources/scale-set-type.ts';
+import { decideRollout, type Decision, type Situation } from './rollout.ts';
+import type { PoolSite } from './site.ts';
+
+/** What is known of a pool without asking Azure. */
+export interface PoolInputs extends Pick<MemberSources, 'representations' | 'nodeOf'> {
+  readonly pool: AzureMachinePool;
+  readonly machinePool: MachinePool;
+  readonly site: PoolSite;
+  readonly owner: Owner;
+  readonly gates: Pick<ProviderGates, 'SkipMachinePoolModelReconciliation'>;
+  readonly driftPolicy: 'repair' | 'report' | undefined;
+  /** Base64 of the bootstrap data. Without it a scale set is not made, and one that exists keeps what it has. */
+  readonly customData: string | undefined;
+  /** For a new Windows scale set. Nobody keeps it. */
+  readonly adminPassword: string;
+}
+
+export interface PoolFacts extends PoolInputs {
+  readonly spec: AzureMachinePoolSpec;
+  readonly cloudName: string;
+  readonly record: Pick<AppliedRecord, 'entries'> | undefined;
+  /** The scale set, if it exists and is ours. */
+  readonly live: ArmResource | undefined;
+  readonly model: Model;
+  readonly size: Size | undefined;
+  /** Why the spec's model cannot be had. The scale set must not be written then. */
+  readonly refusal: Outcome | undefined;
+  /** Those with `isOutdated` are what a rollout replaces. */
+  readonly members: readonly Member[];
+  /** Pool machines whose instance no longer exists. */
+  readonly vanished: readonly Representation[];
+  /** Someone else has the scale set's name, so nothing is known of any instance. */
+  readonly isForeign: boolean;
+  readonly isExternallyScaled: boolean;
+  readonly desired: number;
+  /** Stands for what the user asks of the pool's count and model. */
+  readonly goal: string;
+  /** The pool once had what its spec asks for, so any more instances were added by hand, and that is only reported. */
+  readonly keepsSurplus: boolean;
+  readonly decision: Decision<Member>;
+}
+
+export interface PoolReaders {
+  readonly lookups: Lookups;
+  readonly sizes: SizeCatalog;
+  /** Asks Azure now, as is due before anything is removed. */
+  readonly fresh?: boolean | undefined;
+}
+
+type Sighting = Pick<PoolFacts, 'live' | 'isForeign'> & { instances: readonly ArmResource[] };
+
+async function sight(inputs: PoolInputs, { lookups, fresh = false }: PoolReaders): Promise<Sighting> {
+  const id = scaleSetIdOf(inputs);
+  const expected = [
+    ...inputs.representations.map(({ poolMachine }) => instanceIdOf(poolMachine)),
+    ...(inputs.pool.spec?.providerIDList ?? []).map(withoutScheme),
+  ];
+  let live = await lookups.look(scaleSetType, id, { fresh });
+  if (!live && !fresh && expected.length > 0) live = await lookups.look(scaleSetType, id, { fresh: true });
+  const isForeign = live !== undefined && inputs.owner.judge(id, live).state !== 'ours';
+  if (!live || isForeign) return { live: undefined, isForeign, instances: [] };
+  return { live, isForeign, instances: await readInstances(lookups, live, { expected, fresh }) };
+}
+
+/** A model that is to be written must fit its size. For one that stays, a retired size or a failed list is no harm. */
+async function sizeOf(
+  { lookups, sizes }: PoolReaders,
+  { spec, machinePool, model, live }: Pick<PoolFacts, 'spec' | 'machinePool' | 'model' | 'live'>,
+): Promise<Partial<Pick<PoolFacts, 'size' | 'refusal'>>> {
+  const { location, template } = spec;
+  const isWritten = model.revision !== model.liveRevision;
+  try {
+    if (!isWritten)
+      return { size: (await sizes.in(location, lookups)).virtualMachines.get(template.vmSize.toLowerCase()) };
+    return await fittingSize(sizes, lookups, {
+      location,
+      spec: template,
+      zones: machinePool.spec?.failureDomains ?? [],
+    });
+  } catch (error) {
+    if (error instanceof ArmError && !isWritten) return {};
+    if (error instanceof OutcomeError && live) return { refusal: error.outcome };
+    throw error;
+  }
+}
+
+function nextStep(facts: Omit<PoolFacts, 'decision'>): Decision<Member> {
+  const { live, model, members, desired } = facts;
+  if (!live) return { removals: [], capacity: desired };
+  const capacity = capacityIn(live);
+  if (facts.isExternallyScaled) return { removals: [], capacity };
+  const scaleSet: Situation['scaleSet'] = isInFlux(live)
+    ? 'busy'
+    : provisioningOf(live) === 'failed'
+      ? 'failed'
+      : 'settled';
+  const decision = decideRollout({
+    desired,
+    members,
+    capacity,
+    scaleSet,
+    strategy: facts.spec.strategy?.rollingUpdate,
+    mayRoll: model.revision === model.liveRevision && !facts.gates.SkipMachinePoolModelReconciliation,
+    areNodesKnown: facts.nodeOf !== undefined,
+  });
+  return { ...decision, removals: decision.removals.filter(({ cause }) => !facts.keepsSurplus || cause !== 'surplus') };
+}
+
+/** Without `readers`, nothing is taken to exist. A failed read throws, so that no step rests on a guess. */
+export async function gatherPoolFacts(inputs: PoolInputs, readers?: PoolReaders): Promise<PoolFacts> {
+  const { pool, machinePool, representations } = inputs;
+  const { spec } = pool;
+  if (!spec) throw new OutcomeError(stalled('InvalidConfiguration', 'it has no spec'));
+  const { live, isForeign, instances }: Sighting = readers
+    ? await sight(inputs, readers)
+    : { live: undefined, isForeign: false, instances: [] };
+  const model = modelOf({ ...inputs, spec, live });
+  const { size, refusal } = readers ? await sizeOf(readers, { spec, machinePool, model, live }) : {};
+
+  const toleratesStrays =
+    inputs.driftPolicy === 'report' ||
+    model.memo.metAt === (pool.metadata.annotations?.[RECONCILE_AT_ANNOTATION] ?? '');
+  const existing = new Set(instances.map(({ id }) => idKey(id)));
+  const isExternallyScaled =
+    (machinePool.metadata.annotations?.[REPLICAS_MANAGED_BY_ANNOTATION] ?? 'false') !== 'false';
+  const ownCount = isExternallyScaled ? valueAt(live, 'sku', 'capacity') : undefined;
+  const desired = typeof ownCount === 'number' ? ownCount : (machinePool.spec?.replicas ?? 0);
+  const goal = fingerprint([desired, model.revision]);
+  const facts = {
+    ...inputs,
+    spec,
+    cloudName: readers?.lookups.account.arm.cloud.name ?? 'AzurePublicCloud',
+    record: readers?.lookups.record,
+    live,
+    model,
+    size,
+    refusal,
+    members: live ? membersOf(instances, { ...inputs, spec, live, model, toleratesStrays }) : [],
+    vanished: isForeign
+      ? []
+      : representations.filter(({ poolMachine }) => !existing.has(idKey(instanceIdOf(poolMachine)))),
+    isForeign,
+    isExternallyScaled,
+    desired,
+    goal,
+    keepsSurplus: inputs.driftPolicy === 'report' && model.memo.reached === goal,
+  };
+  return { ...facts, decision: nextStep(facts) };
+}

@@ -1,0 +1,72 @@
+// Reads the instances of a scale set: one list, and a read of its own for any that the list has lost.
+import {
+  API_VERSIONS,
+  groupIdOf,
+  idKey,
+  nameOf,
+  parseResourceId,
+  provisioningOf,
+  sameId,
+  textAt,
+  type ArmResource,
+  type JsonObject,
+} from '../../azure/index.ts';
+import type { Lookups } from '../lifecycle/engine-pass.ts';
+import { virtualMachineType } from '../machine/resources/virtual-machine.ts';
+import { profileOf } from './model.ts';
+import { instanceTypeOf } from './resources/instance.ts';
+
+export function isFlexible(scaleSet: JsonObject): boolean {
+  return textAt(scaleSet, 'properties', 'orchestrationMode')?.toLowerCase() === 'flexible';
+}
+
+export function isSpot(scaleSet: JsonObject): boolean {
+  return textAt(profileOf(scaleSet), 'priority')?.toLowerCase() === 'spot';
+}
+
+/** Whether an ID is one that an instance of this scale set could have. */
+export function couldBeIn(scaleSetId: string, id: string): boolean {
+  const parsed = parseResourceId(id);
+  if (sameId(parsed?.type, virtualMachineType.name)) return sameId(parsed?.parent, groupIdOf(scaleSetId));
+  return sameId(id, `${scaleSetId}/virtualMachines/${nameOf(id)}`);
+}
+
+export function isInstanceOf(scaleSetId: string, instance: ArmResource): boolean {
+  const holder = textAt(instance, 'properties', 'virtualMachineScaleSet', 'id') ?? parseResourceId(instance.id)?.parent;
+  return sameId(holder, scaleSetId);
+}
+
+async function list({ account, call }: Lookups, scaleSet: ArmResource, fresh: boolean): Promise<ArmResource[]> {
+  // Only the power state shows an eviction.
+  const expand: Record<string, string> = isSpot(scaleSet) ? { $expand: 'instanceView' } : {};
+  // A Flexible set's own list says nothing of its VMs but their names.
+  const [scope, query] = isFlexible(scaleSet)
+    ? [
+        `${groupIdOf(scaleSet.id)}/providers/Microsoft.Compute`,
+        { ...expand, $filter: `'virtualMachineScaleSet/id' eq '${scaleSet.id.replaceAll("'", "''")}'` },
+      ]
+    : [scaleSet.id, expand];
+  const options = { ...call, apiVersion: API_VERSIONS.compute, query, source: fresh ? 'fresh' : 'cached' } as const;
+  const items = (await account.arm.list(`${scope}/virtualMachines`, options)) ?? [];
+  return items.filter((item): item is ArmResource => typeof item.id === 'string');
+}
+
+/** Every instance. One of `expected` is left out only when Azure has just said that it does not exist. */
+export async function readInstances(
+  lookups: Lookups,
+  scaleSet: ArmResource,
+  { expected, fresh }: { expected: readonly string[]; fresh: boolean },
+): Promise<ArmResource[]> {
+  const instances = new Map((await list(lookups, scaleSet, fresh)).map((instance) => [idKey(instance.id), instance]));
+  const unlisted = new Map(expected.filter((id) => !instances.has(idKey(id))).map((id) => [idKey(id), id]));
+  for (const [key, id] of unlisted) {
+    const instance = couldBeIn(scaleSet.id, id) && (await lookups.look(instanceTypeOf(id), id, { fresh: true }));
+    if (instance && isInstanceOf(scaleSet.id, instance)) instances.set(key, instance);
+  }
+  return [...instances.values()];
+}
+
+/** Whether Azure is still at work on a scale set or an instance. */
+export function isInFlux(resource: ArmResource): boolean {
+  return !['succeeded', 'failed'].includes(provisioningOf(resource));
+}

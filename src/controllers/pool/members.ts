@@ -1,0 +1,103 @@
+// Joins each instance with its AzureMachinePoolMachine, its Machine and its Node.
+import { DELETE_MACHINE_ANNOTATION, type AzureMachinePoolMachine, type Machine } from '../../api/index.ts';
+import { idKey, provisioningOf, tagOf, textAt, valueAt, type ArmResource, type Json } from '../../azure/index.ts';
+import type { Node } from '../../runtime/index.ts';
+import { wireImage } from '../machine/image.ts';
+import { providerIdOf, withoutScheme } from '../machine/names.ts';
+import { isStopped } from '../machine/health.ts';
+import { isFlexible, isSpot } from './instances.ts';
+import { imageKeyOf, profileOf, type Model, type ModelSources } from './model.ts';
+import { poolMachineNameOf, REVISION_ANNOTATION, REVISION_TAG } from './names.ts';
+import type { Candidate } from './rollout.ts';
+
+/** What stands for an instance in the management cluster. */
+export interface Representation {
+  readonly poolMachine: AzureMachinePoolMachine;
+  /** Absent until Cluster API has made it. */
+  readonly machine: Machine | undefined;
+}
+
+export interface Member extends Candidate, Partial<Representation> {
+  readonly instance: ArmResource;
+  readonly providerId: string;
+  /** What it was made from. */
+  readonly revision: string;
+  /** False also where the difference is only reported. */
+  readonly matchesModel: boolean;
+}
+
+export interface MemberSources extends Pick<ModelSources, 'pool' | 'spec'> {
+  readonly live: ArmResource;
+  readonly model: Model;
+  readonly representations: readonly Representation[];
+  /** Absent while the workload cluster cannot be seen. */
+  readonly nodeOf: ((providerId: string) => Node | undefined) | undefined;
+  /** An instance whose size or image is not the model's is reported and not replaced. */
+  readonly toleratesStrays: boolean;
+}
+
+export function instanceIdOf({ spec }: AzureMachinePoolMachine): string {
+  return withoutScheme(spec?.providerID ?? '');
+}
+
+export function isNodeReady(node: Node | undefined): boolean {
+  return node?.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+}
+
+function looksOf(size: string | undefined, imageReference: Json | undefined): string | undefined {
+  return size && imageReference !== undefined ? `${size.toLowerCase()} ${imageKeyOf(imageReference)}` : undefined;
+}
+
+/** Catches what revisions miss: an instance from before they were kept, or one made while the model had drifted. */
+function strayTest({ spec, model, live }: MemberSources): (instance: ArmResource) => boolean {
+  const wanted = looksOf(spec.template.vmSize, wireImage(model.image).imageReference);
+  const ofModel = looksOf(textAt(live, 'sku', 'name'), valueAt(profileOf(live), 'storageProfile', 'imageReference'));
+  return ({ sku, properties }) => {
+    const size = textAt(properties, 'hardwareProfile', 'vmSize') ?? textAt(sku, 'name');
+    const own = looksOf(size, valueAt(properties, 'storageProfile', 'imageReference'));
+    return ofModel === wanted && own !== undefined && own !== wanted;
+  };
+}
+
+function stateOf(instance: ArmResource, live: ArmResource, objects: Partial<Representation>): Candidate['state'] {
+  const provisioning = provisioningOf(instance);
+  if (provisioning === 'deleting') return 'deleting';
+  if (objects.machine?.metadata.deletionTimestamp || objects.poolMachine?.metadata.deletionTimestamp) return 'draining';
+  if (isSpot(live) && isStopped(instance)) return 'evicted';
+  return provisioning === 'failed' ? 'failed' : 'present';
+}
+
+export function membersOf(instances: readonly ArmResource[], sources: MemberSources): Member[] {
+  const { pool, live, model, nodeOf } = sources;
+  const byId = new Map(sources.representations.map((objects) => [idKey(instanceIdOf(objects.poolMachine)), objects]));
+  const isStray = strayTest(sources);
+  return instances.map((instance) => {
+    const objects: Partial<Representation> = byId.get(idKey(instance.id)) ?? {};
+    const { poolMachine, machine } = objects;
+    const providerId = providerIdOf(instance.id);
+    // The model is written only once every instance has its revision, so one that is new was made from the present
+    // model. A Flexible set's VM can say for itself, as it has the tags that the set had then.
+    const revision =
+      poolMachine?.metadata.annotations?.[REVISION_ANNOTATION] ??
+      (isFlexible(live) ? tagOf(instance, REVISION_TAG) : undefined) ??
+      model.liveRevision ??
+      model.revision;
+    const matchesModel = revision === model.revision && !isStray(instance);
+    const created = textAt(instance, 'properties', 'timeCreated') ?? poolMachine?.metadata.creationTimestamp;
+    return {
+      ...objects,
+      instance,
+      providerId,
+      revision,
+      matchesModel,
+      name: poolMachine?.metadata.name ?? poolMachineNameOf(pool, instance.id),
+      createdAt: Date.parse(created ?? '') || Number.MAX_SAFE_INTEGER,
+      state: stateOf(instance, live, objects),
+      isReady: nodeOf ? isNodeReady(nodeOf(providerId)) : poolMachine?.status?.ready === true,
+      isOutdated: sources.toleratesStrays ? revision !== model.revision : !matchesModel,
+      isMarked: [poolMachine, machine].some(
+        (object) => object?.metadata.annotations?.[DELETE_MACHINE_ANNOTATION] !== undefined,
+      ),
+    };
+  });
+}

@@ -1,0 +1,79 @@
+// Keeps one AzureMachinePoolMachine for each instance, and removes instances through their Machines.
+import {
+  AzureMachinePoolMachine,
+  BLOCK_MOVE_ANNOTATION,
+  CLUSTER_NAME_LABEL,
+  POOL_NAME_LABEL,
+  WATCH_FILTER_LABEL,
+  type CoreKinds,
+} from '../../api/index.ts';
+import { nameOf } from '../../azure/index.ts';
+import { controllerReference, failed, isAlreadyExists, OutcomeError, type Client } from '../../runtime/index.ts';
+import type { PoolFacts } from './facts.ts';
+import type { Member, Representation } from './members.ts';
+import { labelValueOf, POOL_LABEL, POOL_MACHINE_FINALIZER, REVISION_ANNOTATION } from './names.ts';
+
+function labelsOf({ pool, machinePool, site }: PoolFacts): Record<string, string> {
+  const watchFilter = pool.metadata.labels?.[WATCH_FILTER_LABEL];
+  return {
+    [site.cluster.name]: 'owned',
+    [CLUSTER_NAME_LABEL]: site.cluster.name,
+    [POOL_LABEL]: labelValueOf(pool.metadata.name),
+    [POOL_NAME_LABEL]: labelValueOf(machinePool.metadata.name),
+    ...(watchFilter !== undefined && { [WATCH_FILTER_LABEL]: watchFilter }),
+  };
+}
+
+async function create(client: Client, facts: PoolFacts, { name, providerId, revision }: Member): Promise<void> {
+  // The place of the controller is left for its Machine.
+  const { controller: _, ...owner } = controllerReference(facts.pool);
+  try {
+    await client.create(AzureMachinePoolMachine, {
+      metadata: {
+        name,
+        namespace: facts.pool.metadata.namespace,
+        labels: labelsOf(facts),
+        annotations: { [REVISION_ANNOTATION]: revision, [BLOCK_MOVE_ANNOTATION]: 'true' },
+        finalizers: [POOL_MACHINE_FINALIZER],
+        ownerReferences: [owner],
+      },
+      spec: { providerID: providerId, instanceID: nameOf(providerId) },
+    });
+  } catch (error) {
+    if (!isAlreadyExists(error)) throw error;
+    const message = `AzureMachinePoolMachine ${name} exists, but does not stand for this pool's instance ${nameOf(providerId)}. Delete it if it is left over`;
+    throw new OutcomeError(failed('PoolMachineConflict', message));
+  }
+}
+
+/** When this resolves, every instance has a pool machine that Cluster API can find and that holds its revision. */
+export async function representMembers(client: Client, facts: PoolFacts): Promise<void> {
+  const labels = labelsOf(facts);
+  for (const member of facts.members) {
+    if (!member.poolMachine) {
+      if (member.state !== 'deleting') await create(client, facts, member);
+      continue;
+    }
+    const { metadata } = member.poolMachine;
+    const hasLabels = Object.entries(labels).every(([name, value]) => metadata.labels?.[name] === value);
+    if (metadata.deletionTimestamp || (hasLabels && metadata.annotations?.[REVISION_ANNOTATION] !== undefined))
+      continue;
+    await client.patch(AzureMachinePoolMachine, metadata, {
+      metadata: { labels, annotations: { [REVISION_ANNOTATION]: member.revision } },
+    });
+  }
+}
+
+/**
+ * Deletes the Machine, so that Cluster API drains the node and then deletes the pool machine. One without a Machine is
+ * deleted itself. Resolves to whether this began the removal.
+ */
+export async function retire(
+  client: Client,
+  core: CoreKinds,
+  { poolMachine, machine }: Representation,
+): Promise<boolean> {
+  const { metadata } = machine ?? poolMachine;
+  if (metadata.deletionTimestamp) return false;
+  return client.delete(machine ? core.Machine : AzureMachinePoolMachine, metadata, { uid: metadata.uid });
+}

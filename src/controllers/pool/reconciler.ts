@@ -1,0 +1,195 @@
+import { AzureMachinePoolMachine, type AzureMachinePool, type MachinePool } from '../../api/index.ts';
+import { done, keyOf, OutcomeError, waiting, type Outcome } from '../../runtime/index.ts';
+import { annotate, type Visit } from '../lifecycle/cluster-bound.ts';
+import { planOptionsOf } from '../lifecycle/engine-pass.ts';
+import { readBootstrapData } from '../machine/creation.ts';
+import { providerIdOf } from '../machine/names.ts';
+import { randomPassword } from '../machine/profiles.ts';
+import { lastAppliedJson } from '../ownership/go-json.ts';
+import { capacityOf } from '../sizes/capacity.ts';
+import { outcomeOf } from '../status/problems.ts';
+import { keepsPrincipal, poolBlueprint } from './blueprint.ts';
+import type { PoolAccess } from './context.ts';
+import { gatherPoolFacts, type PoolFacts, type PoolInputs } from './facts.ts';
+import { isInFlux } from './instances.ts';
+import { memoText } from './memo.ts';
+import { MEMO_ANNOTATION } from './names.ts';
+import { representMembers, retire } from './pool-machines.ts';
+import { ownerRefOf, type PoolRegistry } from './registry.ts';
+import { capacityIn } from './resources/scale-set-type.ts';
+import { poolTags } from './resources/scale-set.ts';
+import type { RemovalCause } from './rollout.ts';
+import { showFacts } from './status.ts';
+import type { NodeView } from './workload-nodes.ts';
+
+const LAST_APPLIED_TAGS_ANNOTATION = 'sigs.k8s.io/cluster-api-provider-azure-last-applied-tags-vmss';
+
+const CAUSES: Readonly<Record<RemovalCause, string>> = {
+  marked: 'it has the annotation delete-machine',
+  failed: 'it failed to provision',
+  evicted: 'it was evicted',
+  outdated: 'it is outdated',
+  surplus: 'the pool has more instances than replicas',
+};
+
+export interface PoolContext extends Visit<AzureMachinePool>, PoolAccess<AzureMachinePool> {
+  readonly registry: PoolRegistry;
+  readonly nodes: () => NodeView;
+  readonly wakePoolMachine: (name: string) => void;
+}
+
+/** A pool that exists goes on without its bootstrap data, and says so. */
+async function bootstrapOf(
+  { pass }: PoolContext,
+  { metadata, spec }: MachinePool,
+): Promise<{ customData?: string; lack?: Outcome }> {
+  const name = spec?.template?.spec?.bootstrap?.dataSecretName;
+  if (!name) return { lack: waiting('WaitingForBootstrapData', "waiting for the MachinePool's bootstrap data") };
+  try {
+    return { customData: await readBootstrapData(pass.client, { namespace: metadata.namespace, name }) };
+  } catch (error) {
+    if (error instanceof OutcomeError) return { lack: error.outcome };
+    throw error;
+  }
+}
+
+/** A removal, a new model and an autoscaler's count never rest on the cache; nor does a list that lacks instances. */
+function needsFreshRead({
+  live,
+  model,
+  members,
+  decision,
+  desired,
+  machinePool,
+  isExternallyScaled,
+}: PoolFacts): boolean {
+  if (!live) return false;
+  if (isExternallyScaled && machinePool.spec?.replicas !== desired) return true;
+  if (decision.removals.some(({ member }) => member.machine) || model.revision !== model.liveRevision) return true;
+  return !isInFlux(live) && members.filter(({ state }) => state !== 'deleting').length !== capacityIn(live);
+}
+
+async function observe(
+  context: PoolContext,
+  given: Pick<PoolInputs, 'machinePool' | 'customData'>,
+): Promise<PoolFacts> {
+  const { provider, registry, pass, cluster, azure, site, owner } = context;
+  const pool = pass.object;
+  const gather = (fresh: boolean): Promise<PoolFacts> => {
+    const inputs: PoolInputs = {
+      ...given,
+      pool,
+      site,
+      owner,
+      gates: provider.settings.gates,
+      driftPolicy: planOptionsOf(pool, cluster).driftPolicy,
+      adminPassword: randomPassword(),
+      representations: registry.representationsOf(pool.metadata),
+      nodeOf: context.nodes().nodeOf,
+    };
+    return gatherPoolFacts(inputs, { lookups: azure, sizes: provider.sizes, fresh });
+  };
+  const isRefresh = azure.record.isNewRefresh(planOptionsOf(pool, cluster).refresh);
+  if (registry.sightings.takeDoubt(keyOf(pool.metadata)) || isRefresh) return gather(true);
+  const facts = await gather(false);
+  return needsFreshRead(facts) ? gather(true) : facts;
+}
+
+/** Tells Cluster API which instances there are, and stores what must be known before the scale set is written. */
+async function publish({ provider, registry, pass, wakePoolMachine }: PoolContext, facts: PoolFacts): Promise<void> {
+  const { live, members, model, machinePool, desired, size, spec } = facts;
+  const hasArrived = members.length === desired && members.every(({ isReady, isOutdated }) => isReady && !isOutdated);
+  const reached = facts.driftPolicy !== 'report' ? undefined : hasArrived ? facts.goal : model.memo.reached;
+  const providerIDList = members.map(({ providerId }) => providerId).toSorted();
+  await pass.update({
+    metadata: { annotations: { [MEMO_ANNOTATION]: memoText({ ...model.memo, reached }) } },
+    spec: {
+      providerID: spec.providerID || (live && providerIdOf(live.id)),
+      providerIDList: providerIDList.length > 0 || spec.providerIDList ? providerIDList : undefined,
+    },
+  });
+  if (size) Object.assign(pass.status, capacityOf(size, spec.template.osDisk.osType));
+  for (const name of registry.sightings.publish(keyOf(pass.object.metadata), facts)) wakePoolMachine(name);
+  await representMembers(pass.client, facts);
+  if (facts.isExternallyScaled && live && machinePool.spec?.replicas !== desired) {
+    // The version keeps this from undoing a change that ends the outside management.
+    const { resourceVersion } = machinePool.metadata;
+    const patch = { metadata: { resourceVersion }, spec: { replicas: desired } };
+    await pass.client.patch(provider.core.MachinePool, machinePool.metadata, patch);
+  }
+}
+
+async function removeInstances(
+  { provider, pass }: PoolContext,
+  { vanished, members, decision }: PoolFacts,
+): Promise<void> {
+  const lost = members.filter(({ state }) => state === 'deleting');
+  const removals = [
+    ...[...vanished, ...lost].map((objects) => ({ ...objects, why: 'its instance was deleted in Azure' })),
+    // Without a Machine nothing would drain the node, so such a one waits.
+    ...decision.removals.flatMap(({ member, cause }) => (member.machine ? { ...member, why: CAUSES[cause] } : [])),
+  ];
+  for (const { poolMachine, machine, why } of removals) {
+    if (!poolMachine || !(await retire(pass.client, provider.core, { poolMachine, machine }))) continue;
+    pass.event('Normal', 'RemovingInstance', `Removing ${poolMachine.metadata.name}: ${why}`);
+  }
+}
+
+async function writeScaleSet({ pass, azure }: PoolContext, facts: PoolFacts): Promise<Outcome> {
+  const { report, outcome } = await azure.apply(poolBlueprint(facts));
+  if (!report.complete) return outcome;
+  await annotate(pass, { [LAST_APPLIED_TAGS_ANNOTATION]: lastAppliedJson(poolTags(facts)) });
+  // The role is gone now, so its identity can follow.
+  if (keepsPrincipal(facts)) azure.wake();
+  return outcome;
+}
+
+async function reconcile(context: PoolContext): Promise<Outcome> {
+  const { provider, registry, pass } = context;
+  const { requeueMs } = provider.settings;
+  pass.status.infrastructureMachineKind = AzureMachinePoolMachine.kind;
+  const ownerRef = ownerRefOf(pass.object, provider.core.MachinePool);
+  const machinePool = ownerRef && registry.machinePools.get(ownerRef);
+  if (!machinePool) return waiting('WaitingForOwner', 'waiting for its MachinePool');
+  if (machinePool.metadata.deletionTimestamp) return waiting('Deleting', 'its MachinePool is being deleted');
+
+  const { customData, lack } = await bootstrapOf(context, machinePool);
+  const facts = await observe(context, { machinePool, customData });
+  if (facts.isForeign) return writeScaleSet(context, facts);
+  const unfinished = showFacts(pass.status, facts);
+  await publish(context, facts);
+  await removeInstances(context, facts);
+  if (facts.refusal) return facts.refusal;
+  if (!facts.live && lack) return lack;
+  if (!facts.live && facts.vanished.length > 0) {
+    return waiting('ScaleSetDeleted', 'the scale set was deleted in Azure; its Machines go before it is made again');
+  }
+
+  const outcome = await writeScaleSet(context, facts);
+  // Instances come and go during an operation, and nothing announces that.
+  if (outcome.state === 'waiting') return { ...outcome, requeueAfterMs: outcome.requeueAfterMs ?? 2 * requeueMs };
+  if (outcome.state !== 'done') return outcome;
+  if (lack) return lack;
+  const nodes = context.nodes();
+  const later = { requeueAfterMs: 2 * requeueMs };
+  if (nodes.state === 'unreachable') return waiting('WorkloadClusterUnreachable', nodes.message, later);
+  if (unfinished) return outcomeOf(unfinished, later);
+  return done({ requeueAfterMs: facts.isExternallyScaled ? 4 * requeueMs : undefined });
+}
+
+/**
+ * Keeps the failure fields in step with the outcome. Cluster API gives up on a pool that has them, so they are set
+ * only while there is no scale set.
+ */
+export async function reconcilePool(context: PoolContext): Promise<Outcome> {
+  const { status, object } = context.pass;
+  const outcome = await reconcile(context).catch((error: unknown) => {
+    if (error instanceof OutcomeError) return error.outcome;
+    throw error;
+  });
+  const isHopeless = outcome.state === 'stalled' && !object.spec?.providerID;
+  status.failureReason = isHopeless ? 'InvalidConfiguration' : undefined;
+  status.failureMessage = isHopeless ? outcome.message : undefined;
+  if (isHopeless) status.ready = false;
+  return outcome;
+}

@@ -1,0 +1,21 @@
+import { API_VERSIONS, parseResourceId, sameId } from '../../../azure/index.ts';
+import { virtualMachineType } from '../../machine/resources/virtual-machine.ts';
+import type { ServiceType } from '../../status/services.ts';
+import { SCALE_SETS } from '../names.ts';
+
+const service = { name: 'scalesetvms' };
+
+/** It names no parent, so that instances are deleted side by side and not one at a time. */
+const uniformInstanceType: ServiceType = {
+  name: `${SCALE_SETS}/virtualMachines`,
+  apiVersion: API_VERSIONS.compute,
+  service,
+  readQuery: { $expand: 'instanceView' },
+};
+
+const flexibleInstanceType: ServiceType = { ...virtualMachineType, service };
+
+/** An instance of a Flexible scale set is an ordinary VM. */
+export function instanceTypeOf(id: string): ServiceType {
+  return sameId(parseResourceId(id)?.type, virtualMachineType.name) ? flexibleInstanceType : uniformInstanceType;
+}

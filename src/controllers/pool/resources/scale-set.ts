@@ -1,0 +1,101 @@
+import { textsAt, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import { wireImage } from '../../machine/image.ts';
+import {
+  additionalCapabilitiesOf,
+  dataDisksOf,
+  diagnosticsProfileOf,
+  osAccessOf,
+  osDiskOf,
+  securityProfileOf,
+  userIdentityIdsOf,
+} from '../../machine/profiles.ts';
+import { bootstrapExtension, extensionProperties } from '../../machine/resources/extension.ts';
+import { mergeTags, nodeTag, ROLE_TAG, type Tags } from '../../ownership/tags.ts';
+import type { PoolFacts } from '../facts.ts';
+import { REVISION_TAG, scaleSetIdOf, scaleSetNameOf } from '../names.ts';
+import { networkProfileOf } from './network-profile.ts';
+import { capacityIn, fixedZonesType, scaleSetType, SYSTEM_IDENTITY } from './scale-set-type.ts';
+
+/** The cluster's additional tags, then the pool's, then the one by which the cloud provider knows its nodes. */
+export function poolTags({ site, spec }: Pick<PoolFacts, 'site' | 'spec'>): Tags {
+  return mergeTags(site.additionalTags, spec.additionalTags, nodeTag(site.cluster.name));
+}
+
+function virtualMachineProfileOf(facts: PoolFacts): JsonObject {
+  const { pool, spec, model, customData, adminPassword } = facts;
+  const { template } = spec;
+  const name = scaleSetNameOf(pool);
+  const extensions = [...(template.vmExtensions ?? []), bootstrapExtension(template, facts)].flatMap((extension) =>
+    extension ? { name: extension.name, properties: extensionProperties(extension) } : [],
+  );
+  const minutes = template.terminateNotificationTimeout;
+  return {
+    ...model.spot,
+    osProfile: { computerNamePrefix: name, ...osAccessOf(template, { customData: '', adminPassword }), customData },
+    storageProfile: {
+      imageReference: wireImage(model.image).imageReference,
+      osDisk: osDiskOf(template.osDisk),
+      dataDisks: dataDisksOf(template.dataDisks, name),
+    },
+    networkProfile: networkProfileOf(facts),
+    securityProfile: securityProfileOf(template),
+    diagnosticsProfile: diagnosticsProfileOf(template),
+    extensionProfile: extensions.length > 0 ? { extensions } : undefined,
+    scheduledEventsProfile: minutes
+      ? { terminateNotificationProfile: { enable: true, notBeforeTimeout: `PT${minutes}M` } }
+      : undefined,
+  };
+}
+
+function propertiesOf(facts: PoolFacts, zones: readonly string[]): JsonObject {
+  const { orchestrationMode, platformFaultDomainCount, zoneBalance, template } = facts.spec;
+  const ofMode =
+    orchestrationMode === 'Flexible'
+      ? { orchestrationMode, platformFaultDomainCount: platformFaultDomainCount ?? 1 }
+      : {
+          orchestrationMode: 'Uniform',
+          platformFaultDomainCount,
+          overprovision: false,
+          upgradePolicy: { mode: 'Manual' },
+        };
+  return {
+    ...ofMode,
+    singlePlacementGroup: false,
+    zoneBalance: zones.length > 1 ? zoneBalance : undefined,
+    additionalCapabilities: additionalCapabilitiesOf(template),
+    virtualMachineProfile: virtualMachineProfileOf(facts),
+  };
+}
+
+/** `keepsPrincipal` holds on to a system-assigned identity that has left the spec. */
+export function scaleSet(facts: PoolFacts, { keepsPrincipal }: { keepsPrincipal: boolean }): Wanted {
+  const { pool, spec, machinePool, model, members, decision, live: seen } = facts;
+  const zones = machinePool.spec?.failureDomains ?? [];
+  const losesZone = textsAt(seen, 'zones').some((zone) => !zones.includes(zone));
+  const hasPrincipal = spec.identity === 'SystemAssigned' || keepsPrincipal;
+  const revision = model.revision === model.memo.inherited ? undefined : model.revision;
+  const body = {
+    location: spec.location,
+    zones: zones.length > 0 || losesZone ? zones : undefined,
+    plan: wireImage(model.image).plan,
+    identities: [...(hasPrincipal ? [SYSTEM_IDENTITY] : []), ...userIdentityIdsOf(spec)],
+    tags: mergeTags({ Name: scaleSetNameOf(pool), [ROLE_TAG]: 'node' }, poolTags(facts), { [REVISION_TAG]: revision }),
+    properties: propertiesOf(facts, zones),
+  };
+  return {
+    type: losesZone ? fixedZonesType : scaleSetType,
+    id: scaleSetIdOf(facts),
+    // A new scale set numbers its instances from 0 again, and they must not be taken for the old ones.
+    mayCreate: !seen && facts.customData !== undefined && facts.vanished.length === 0,
+    // Any write makes Azure try its failed instances again, so those are removed first.
+    retryFailed: members.every(({ state, isReady }) => state === 'present' || (state === 'failed' && isReady)),
+    steered: [['sku', 'capacity']],
+    inputs: keepsPrincipal ? { keepsPrincipal } : undefined,
+    body: ({ live }) => {
+      // The decision counted from what was seen, and is void once the count has moved.
+      const isVoid = live && (!seen || capacityIn(live) !== capacityIn(seen));
+      const capacity = isVoid ? capacityIn(live) : decision.capacity;
+      return { ...body, sku: { name: spec.template.vmSize, tier: 'Standard', capacity } };
+    },
+  };
+}

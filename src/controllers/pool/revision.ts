@@ -1,0 +1,66 @@
+// A revision names the settings that only a new instance can take on. Azure's own `latestModelApplied` cannot serve:
+// it also turns false with every join token, and whenever the cloud provider edits the model.
+import type { AzureMachinePoolSpec, ManagedDiskParameters } from '../../api/index.ts';
+import { fingerprint, isJsonArray, isJsonObject, type Json } from '../../azure/index.ts';
+import { userIdentityIdsOf } from '../machine/profiles.ts';
+import { interfacesOf } from '../machine/resources/network-interface.ts';
+
+/** Unset, empty and false are the same setting. */
+function withoutBlanks(value: Json | undefined): Json | undefined {
+  if (isJsonArray(value)) return value.length > 0 ? value.map((item) => withoutBlanks(item) ?? null) : undefined;
+  if (!isJsonObject(value)) return value || undefined;
+  const entries = Object.entries(value).map(([key, child]) => [key, withoutBlanks(child)] as const);
+  const set = entries.filter(([, child]) => child !== undefined);
+  return set.length > 0 ? Object.fromEntries(set) : undefined;
+}
+
+function disk(settings: { diskSizeGB?: number; cachingType?: string; managedDisk?: ManagedDiskParameters }): Json {
+  const { diskSizeGB, cachingType, managedDisk } = settings;
+  return { diskSizeGB, cachingType: cachingType !== 'None' && cachingType, managedDisk };
+}
+
+export interface RevisionInputs {
+  readonly spec: AzureMachinePoolSpec;
+  /** Of Kubernetes. */
+  readonly version: string | undefined;
+  /** The template's image as it is sent, or what a default one is chosen by. */
+  readonly image: Json;
+  /** Of each interface, with the default filled in. */
+  readonly subnetNames: readonly string[];
+  readonly maxPrice: number | undefined;
+}
+
+/**
+ * Scale sets and pool machines store the result, so a release that changed it for an unchanged spec would replace
+ * every node. Hence fields are named one by one, and a value that admission fills in counts as unset.
+ */
+export function revisionOf({ spec, version, image, subnetNames, maxPrice }: RevisionInputs): string {
+  const { template } = spec;
+  const boot = template.diagnostics?.boot;
+  return fingerprint(
+    withoutBlanks({
+      version: version?.replace(/^v/, ''),
+      image,
+      maxPrice,
+      vmSize: template.vmSize.toLowerCase(),
+      osDisk: [disk(template.osDisk), template.osDisk.diffDiskSettings ?? null],
+      dataDisks: template.dataDisks?.map((data) => [disk(data), data.nameSuffix, data.lun ?? null]),
+      sshPublicKey: template.sshPublicKey,
+      interfaces: interfacesOf(template).map(({ privateIPConfigs, acceleratedNetworking }, index) => ({
+        subnet: subnetNames[index]?.toLowerCase(),
+        addresses: privateIPConfigs || 1,
+        accelerated: acceleratedNetworking?.toString(),
+      })),
+      securityProfile: template.securityProfile,
+      diagnostics: boot?.storageAccountType !== 'Managed' && boot,
+      ultraSSDEnabled: template.additionalCapabilities?.ultraSSDEnabled,
+      terminateNotificationTimeout: template.terminateNotificationTimeout,
+      vmExtensions: template.vmExtensions,
+      bootstrapExtension: template.disableVMBootstrapExtension === false,
+      systemIdentity: spec.identity === 'SystemAssigned',
+      userIdentities: userIdentityIdsOf(spec)
+        .map((id) => id.toLowerCase())
+        .toSorted(),
+    }),
+  );
+}

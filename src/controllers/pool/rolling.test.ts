@@ -1,0 +1,190 @@
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { useEngineRig } from '../../../test/support/engine-rig.ts';
+import { riggedPool } from '../../../test/support/pool-rig.ts';
+import { instanceRemains, poolBlueprint } from './blueprint.ts';
+import { limitsOf } from './rollout.ts';
+import { showFacts } from './status.ts';
+
+const newRig = useEngineRig();
+const SIZES = ['Standard_D2s_v3', 'Standard_D4s_v3'];
+
+describe.each(['Uniform', 'Flexible'])('a %s pool', (orchestrationMode) => {
+  const spec = { orchestrationMode };
+
+  test('goes from 3 to 50 with one write, and is quiet after a restart', async () => {
+    const rig = newRig();
+    const pool = await riggedPool(rig, { spec });
+    await pool.settle();
+    rig.takeWrites();
+    pool.machinePool.spec.replicas = 50;
+    expect((await pool.settle()).facts.members).toHaveLength(50);
+    rig.restart();
+    await pool.settle();
+    expect(rig.takeWrites()).toEqual(['PUT pool']);
+    expect(pool.object.changes.at(-1)).toMatchObject({ cause: 'spec', fields: ['sku.capacity'] });
+  });
+
+  test('replaces no ready node while new ones are unready, and a revert brings back the old state', async () => {
+    const pool = await riggedPool(newRig(), { spec });
+    await pool.settle();
+    const original = pool.ids();
+    pool.world.isHealthy = (id) => original.includes(id);
+    pool.pool.spec.template.osDisk.diskSizeGB = 99;
+    const { facts } = await pool.settle();
+    expect(pool.ids()).toEqual([...original, expect.any(String)]);
+    expect(showFacts({}, facts)?.message).toMatch(
+      /^1 of 4 instances are up to date; waiting for a Ready Node on pool-/,
+    );
+
+    delete pool.pool.spec.template.osDisk.diskSizeGB;
+    await pool.settle();
+    expect(pool.ids()).toEqual(original);
+  });
+
+  test('takes new bootstrap data into its model and replaces nothing', async () => {
+    const rig = newRig();
+    const pool = await riggedPool(rig, { spec });
+    await pool.settle();
+    const original = pool.ids();
+    rig.takeWrites();
+    pool.world.inputs = { customData: btoa('rotated') };
+    await pool.settle();
+    expect([rig.takeWrites(), pool.ids()]).toEqual([['PUT pool'], original]);
+    await rig.edit(pool.id, (live) => (live.sku.capacity = 4));
+    expect(pool.instances().at(-1)?.customData).toBe(btoa('rotated'));
+  });
+
+  test('cannot be made to delete a VM that is not its instance', async () => {
+    const rig = newRig();
+    const pool = await riggedPool(rig, { spec, replicas: 1 });
+    const other = await riggedPool(rig, { spec, replicas: 1, name: 'other', cluster: pool.cluster });
+    await Promise.all([pool.settle(), other.settle(), (await pool.cluster.machine('solo')).settle()]);
+    const foreign = pool.ids().filter((id) => /other|solo/.test(id));
+    expect(foreign).toHaveLength(2);
+    rig.takeWrites();
+    for (const id of [...foreign, pool.id, ''])
+      await rig.object(id).tearDown(instanceRemains({ live: pool.live() }, id));
+    expect(rig.takeWrites()).toEqual([]);
+  });
+
+  test('keeps its floor and surge through resizes, edits, failures, evictions and restarts, and ends up to date', async () => {
+    const strategies = fc.record({
+      maxSurge: fc.constantFrom(0, 1, 2, '50%'),
+      maxUnavailable: fc.constantFrom(0, 1, '50%'),
+      deletePolicy: fc.constantFrom('Oldest', 'Newest', 'Random'),
+    });
+    const kinds = fc.constantFrom('scale', 'resize', 'rekey', 'rotate', 'fail', 'evict', 'sick', 'restart', 'drain');
+    const events = fc.array(fc.tuple(kinds, fc.nat(4)), { minLength: 12, maxLength: 12 });
+    const evictionPolicies = fc.constantFrom('Delete', 'Deallocate');
+    const story = fc.asyncProperty(
+      strategies,
+      evictionPolicies,
+      events,
+      async (strategy, evictionPolicy, happenings) => {
+        const rig = newRig();
+        const pool = await riggedPool(rig, {
+          spec: { ...spec, strategy: { rollingUpdate: strategy } },
+          template: { spotVMOptions: { evictionPolicy }, terminateNotificationTimeout: 5 },
+        });
+        await pool.settle();
+        const { template } = pool.pool.spec;
+        const sick = new Set<string>();
+        pool.world.isHealthy = (id) => !sick.has(id);
+        const step = async () => {
+          const { floor, ceiling } = limitsOf({ desired: pool.machinePool.spec.replicas, strategy });
+          const [working, count] = [pool.workingCount(), pool.ids().length];
+          const { facts, report } = await pool.pass();
+          expect(pool.workingCount()).toBeGreaterThanOrEqual(Math.min(working, floor));
+          expect(pool.ids().length).toBeLessThanOrEqual(Math.max(count, ceiling));
+          await expect.poll(() => rig.simulator.operations(rig), { interval: 2 }).toEqual([]);
+          return report.complete && showFacts({}, facts) === undefined;
+        };
+        for (const [kind, number] of happenings) {
+          const id = pool.ids()[number % pool.ids().length];
+          if (kind === 'scale') pool.machinePool.spec.replicas = number;
+          if (kind === 'resize') template.vmSize = SIZES[number % 2];
+          if (kind === 'rekey') template.terminateNotificationTimeout = 5 + number;
+          if (kind === 'rotate') pool.world.inputs = { customData: btoa(`token ${number}`) };
+          if (kind === 'fail')
+            rig.fault({ kind: 'operation-fails', method: 'PUT', code: 'AllocationFailed', times: 1 });
+          if (kind === 'evict' && id) rig.simulator.evict(id);
+          if (kind === 'sick' && id) sick.add(id);
+          if (kind === 'restart') rig.restart();
+          if (kind === 'drain') await pool.finishDrains();
+          await step();
+        }
+        sick.clear();
+        for (let round = 0; !(await step()); round++) {
+          expect(round).toBeLessThan(400);
+          await pool.finishDrains();
+        }
+        const sizes = pool.ids().map((id) => rig.resource(id).properties.hardwareProfile.vmSize);
+        expect(sizes).toEqual(Array(pool.machinePool.spec.replicas).fill(template.vmSize));
+        const timeouts = pool
+          .ids()
+          .map((id) => rig.resource(id).properties.scheduledEventsProfile.terminateNotificationProfile);
+        for (const { notBeforeTimeout } of timeouts)
+          expect(notBeforeTimeout).toBe(`PT${template.terminateNotificationTimeout}M`);
+      },
+    );
+    await fc.assert(story, { seed: orchestrationMode.length, numRuns: 8, endOnFailure: true });
+  }, 240_000);
+});
+
+test('a failed read is not taken for an empty pool, nor a lagging list for a deletion', async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig, { replicas: 1 });
+  await pool.settle();
+  rig.fault({ kind: 'stale-list', path: '/virtualMachines$' });
+  pool.machinePool.spec.replicas = 2;
+  await pool.settle();
+  pool.pool.spec.providerIDList = pool.ids().map((id) => `azure://${id.toUpperCase()}`);
+  expect((await pool.facts()).members).toHaveLength(2);
+
+  rig.fault({ method: 'GET', path: '/virtualMachines/', status: 500, code: 'InternalError' });
+  await expect(pool.facts()).rejects.toThrow('InternalError');
+});
+
+test('a count that moves between the decision and the write is left alone', async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig);
+  await pool.settle();
+  pool.machinePool.spec.replicas = 4;
+  const facts = await pool.facts();
+  await rig.edit(pool.id, (live) => (live.sku.capacity = 6));
+  rig.takeWrites();
+  await pool.object.apply(poolBlueprint(facts));
+  expect([rig.takeWrites(), pool.ids().length]).toEqual([[], 6]);
+});
+
+test.each(['failed', 'absent'] as const)(
+  'a partly filled scale-up shows the error, and stops once replicas is lowered (instances %s)',
+  async (unallocatedInstances) => {
+    const rig = newRig();
+    const pool = await riggedPool(rig);
+    await pool.settle();
+    const capacity = [{ size: 'Standard_D2s_v3', instances: 7 }];
+    rig.simulator.configure(rig.subscription, { capacity, switches: { unallocatedInstances } });
+    pool.machinePool.spec.replicas = 13;
+    await expect.poll(async () => (await pool.pass()).report.resources[0]?.error?.code).toMatch(/AllocationFailed/);
+    expect(pool.readyIds()).toHaveLength(7);
+
+    const working = pool.readyIds();
+    pool.machinePool.spec.replicas = 7;
+    await pool.settle();
+    rig.takeWrites();
+    await pool.settle();
+    expect([pool.ids(), pool.live().sku.capacity, rig.takeWrites()]).toEqual([working, 7, []]);
+  },
+);
+
+test('the gate SkipMachinePoolModelReconciliation writes the model and replaces nothing', async () => {
+  const pool = await riggedPool(newRig());
+  await pool.settle();
+  const original = pool.ids();
+  pool.world.inputs = { gates: { SkipMachinePoolModelReconciliation: true } };
+  pool.pool.spec.template.vmSize = SIZES[1];
+  const { facts } = await pool.settle();
+  expect([pool.live().sku.name, pool.ids(), showFacts({}, facts)]).toEqual([SIZES[1], original, undefined]);
+});

@@ -1,0 +1,90 @@
+// What a pool's status says about its scale set, its counts and its rollout.
+import type { AzureMachinePoolStatus } from '../../api/index.ts';
+import { provisioningOf, textAt } from '../../azure/index.ts';
+import { markCondition, type Problem } from '../status/conditions.ts';
+import type { PoolFacts } from './facts.ts';
+import type { Member } from './members.ts';
+import { isLeaving } from './rollout.ts';
+
+const MOST_NAMED = 3;
+
+export function named(objects: readonly { name: string }[]): string {
+  const names = objects.map(({ name }) => name).toSorted();
+  const rest = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+function info(reason: string, message: string): Problem {
+  return { reason, severity: 'Info', message };
+}
+
+/** What has to happen before the pool's next step. */
+function awaited({ members, decision, nodeOf }: PoolFacts): string {
+  const removed = new Set(decision.removals.map(({ member }) => member));
+  const leaving = members.filter((member) => isLeaving(member) || (removed.has(member) && member.machine));
+  const unready = members.filter((member) => !member.isReady && !isLeaving(member) && !removed.has(member));
+  const waits: readonly (readonly [readonly Member[], string])[] = [
+    [nodeOf ? unready : [], 'a Ready Node on'],
+    [leaving, 'the drain and deletion of'],
+    [[...removed].filter(({ machine }) => !machine), 'Cluster API to make the Machine of'],
+  ];
+  const reasons = waits.flatMap(([some, what]) => (some.length > 0 ? `${what} ${named(some)}` : []));
+  return `waiting for ${reasons.join(', and for ') || (nodeOf ? 'Azure' : "the workload cluster's API server")}`;
+}
+
+function runningProblem({ live }: PoolFacts): Problem | undefined {
+  const provisioning = live ? provisioningOf(live) : 'creating';
+  if (provisioning === 'creating') return info('ScaleSetCreating', 'the scale set is not made yet');
+  if (provisioning === 'deleting') return info('ScaleSetDeleting', 'the scale set is being deleted in Azure');
+  if (provisioning !== 'failed') return undefined;
+  return { reason: 'ScaleSetProvisionFailed', severity: 'Error', message: "the scale set's last operation failed" };
+}
+
+function replicasProblem(facts: PoolFacts): Problem | undefined {
+  const { members, desired } = facts;
+  const ready = members.filter(({ isReady }) => isReady).length;
+  if (ready === desired && members.length === desired && !members.some(isLeaving)) return undefined;
+  const failed = members.filter(({ state }) => state === 'failed').length;
+  const counts = `${desired} wanted, ${members.length} in Azure, ${ready} ready${failed > 0 ? `, ${failed} failed` : ''}`;
+  const next = facts.keepsSurplus && ready > desired ? 'the drift policy is to report that only' : awaited(facts);
+  return info(members.length > desired ? 'ScaleSetScalingDown' : 'ScaleSetScalingUp', `${counts}; ${next}`);
+}
+
+/** Why instances that differ from the model stay. */
+function reasonToStay({ members, isExternallyScaled, gates }: PoolFacts): string | undefined {
+  if (isExternallyScaled)
+    return 'an outside autoscaler manages the instances. Delete their Machines to have them replaced';
+  if (gates.SkipMachinePoolModelReconciliation) return 'the gate SkipMachinePoolModelReconciliation is on';
+  if (members.some(({ isOutdated }) => isOutdated)) return undefined;
+  return 'no change of the spec made them differ. With the drift policy repair, a new reconcile-at annotation has them replaced';
+}
+
+function modelProblem(facts: PoolFacts): (Problem & { isFinal?: boolean }) | undefined {
+  const { live, model, members } = facts;
+  const current = members.filter(({ matchesModel }) => matchesModel).length;
+  const progress = `${current} of ${members.length} instances are up to date`;
+  if (live && model.revision !== model.liveRevision) {
+    return info('ScaleSetModelOutOfDate', `${progress}; waiting for the scale set to take the new model`);
+  }
+  if (current === members.length) return undefined;
+  const reason = reasonToStay(facts);
+  if (reason) return { ...info('ScaleSetModelOutOfDate', `${progress}; the rest stay, as ${reason}`), isFinal: true };
+  return info('RollingUpdateInProgress', `${progress}; ${awaited(facts)}`);
+}
+
+/** Writes the facts into the status, and returns what the pool is still on its way to, if anything. */
+export function showFacts(status: AzureMachinePoolStatus, facts: PoolFacts): Problem | undefined {
+  const { live, members } = facts;
+  const [running, model, replicas] = [runningProblem(facts), modelProblem(facts), replicasProblem(facts)];
+  markCondition(status, 'ScaleSetRunning', running);
+  markCondition(status, 'ScaleSetModelUpdated', model);
+  markCondition(status, 'ScaleSetDesiredReplicas', replicas);
+
+  const state = textAt(live, 'properties', 'provisioningState');
+  status.image = facts.model.image;
+  status.replicas = members.filter(({ isReady }) => isReady).length;
+  status.provisioningState = state === 'Succeeded' && replicas ? 'Updating' : state;
+  // Cluster API follows the instances only while this is true, and a partly filled scale set has working ones.
+  status.ready = !running || (running.severity === 'Error' && (status.ready === true || status.replicas > 0));
+  return running ?? (model?.isFinal ? undefined : model) ?? replicas;
+}

@@ -1,0 +1,144 @@
+// A pool from spec to simulated Azure, through the real defaults, facts, decision, blueprint and engine. Pool machines,
+// Machines and Nodes are plain objects here.
+import { expect } from 'vitest';
+import { AzureMachinePool } from '../../src/api/index.ts';
+import { layoutOf } from '../../src/controllers/cluster/layout.ts';
+import { providerIdOf } from '../../src/controllers/machine/names.ts';
+import { clusterOwner } from '../../src/controllers/ownership/owner.ts';
+import { instanceRemains, poolRemains } from '../../src/controllers/pool/blueprint.ts';
+import { gatherPoolFacts, poolBlueprint, siteInCluster, type PoolInputs } from '../../src/controllers/pool/index.ts';
+import { instanceIdOf } from '../../src/controllers/pool/members.ts';
+import { memoText } from '../../src/controllers/pool/memo.ts';
+import { MEMO_ANNOTATION, REVISION_ANNOTATION } from '../../src/controllers/pool/names.ts';
+import { SizeCatalog } from '../../src/controllers/sizes/catalog.ts';
+import type { EngineRig } from './engine-rig.ts';
+import { BOOTSTRAP_DATA, defaulted, riggedCluster, SSH_KEY } from './provider-rig.ts';
+
+export const POOL_TEMPLATE = {
+  vmSize: 'Standard_D2s_v3',
+  osDisk: { osType: 'Linux', cachingType: 'None' },
+  sshPublicKey: btoa(SSH_KEY),
+};
+
+export interface PoolOptions {
+  name?: string;
+  replicas?: number;
+  /** Merged into the pool's spec, and its template. */
+  spec?: object;
+  template?: object;
+  /** Default: a new one. */
+  cluster?: Awaited<ReturnType<typeof riggedCluster>>;
+}
+
+export async function riggedPool(rig: EngineRig, options: PoolOptions = {}) {
+  const { name = 'pool', replicas = 3 } = options;
+  const cluster = options.cluster ?? (await riggedCluster(rig));
+  if (!options.cluster) await cluster.settle();
+  const metadata = { namespace: 'team', name, labels: { 'cluster.x-k8s.io/cluster-name': 'prod' }, annotations: {} };
+  const spec = { location: 'eastus', ...options.spec, template: { ...POOL_TEMPLATE, ...options.template } };
+  const machinePool: any = {
+    metadata: { namespace: 'team', name, annotations: {} },
+    spec: { replicas, template: { spec: { version: 'v1.34.3' } } },
+  };
+  const pool = await defaulted(AzureMachinePool, { metadata, spec }, {}, [cluster.cluster, cluster.azureCluster]);
+  const site = siteInCluster(layoutOf(cluster.azureCluster, 'prod', rig.subscription));
+  const object = rig.object(`AzureMachinePool/team/${name}`);
+  const representations = new Map<string, any>();
+  const sizes = new SizeCatalog();
+  const instances = () => rig.simulator.instances({ subscription: rig.subscription });
+  /** Change these between passes. */
+  const world = { isHealthy: (_id: string) => true, inputs: {} as Partial<PoolInputs> };
+  const readyIds = () => instances().flatMap(({ id, running }) => (running && world.isHealthy(id) ? id : []));
+
+  function inputs(): PoolInputs {
+    const ready = new Set(readyIds().map(providerIdOf));
+    return {
+      pool,
+      machinePool,
+      site,
+      owner: clusterOwner(site.cluster, { member: name }),
+      gates: { SkipMachinePoolModelReconciliation: false },
+      driftPolicy: object.options.driftPolicy,
+      customData: BOOTSTRAP_DATA,
+      adminPassword: 'Not-a-real-passw0rd',
+      representations: [...representations.values()],
+      nodeOf: (id): any =>
+        ready.has(id) ? { status: { conditions: [{ type: 'Ready', status: 'True' }] } } : undefined,
+      ...world.inputs,
+    };
+  }
+  const facts = () => gatherPoolFacts(inputs(), { lookups: object.lookups(), sizes, fresh: true });
+
+  /** The instances that it removes stay draining until `finishDrains`. */
+  async function pass() {
+    const seen = await facts();
+    pool.metadata.annotations[MEMO_ANNOTATION] = memoText(seen.model.memo);
+    for (const { name: key, providerId, revision, state } of seen.members) {
+      if (representations.has(key) || state === 'deleting') continue;
+      const own = { name: key, annotations: { [REVISION_ANNOTATION]: revision } };
+      const poolMachine = { metadata: own, spec: { providerID: providerId } };
+      representations.set(key, { poolMachine, machine: { metadata: { name: key } } });
+    }
+    for (const { poolMachine } of seen.vanished) representations.delete(poolMachine.metadata.name);
+    for (const { member } of seen.decision.removals)
+      representations.get(member.name).machine.metadata.deletionTimestamp = '2026-01-01T00:00:00Z';
+    return { facts: seen, report: await object.apply(poolBlueprint(seen)) };
+  }
+
+  const id = cluster.compute(`virtualMachineScaleSets/${name}`);
+  const draining = () => [...representations.values()].filter(({ machine }) => machine.metadata.deletionTimestamp);
+  async function finishDrains() {
+    for (const { poolMachine } of draining()) {
+      const remains = instanceRemains({ live: rig.resource(id) }, instanceIdOf(poolMachine));
+      await rig.object(`AzureMachinePoolMachine/team/${poolMachine.metadata.name}`).tearDown(remains);
+    }
+  }
+
+  /** Passes and drains until nothing is left that the pool could do. */
+  async function settle() {
+    let last!: Awaited<ReturnType<typeof pass>>;
+    const step = async () => {
+      await finishDrains();
+      last = await pass();
+      const { live, decision } = last.facts as any;
+      const isStill = live?.properties.provisioningState === 'Succeeded' && live.sku.capacity === decision.capacity;
+      const problems = last.report.resources.map(({ state, error, message }) => error?.message ?? message ?? state);
+      return last.report.complete && isStill && draining().length === 0 ? 'settled' : problems;
+    };
+    await expect.poll(step, { interval: 5, timeout: 40_000 }).toBe('settled');
+    return last;
+  }
+
+  return {
+    cluster,
+    pool,
+    machinePool,
+    object,
+    world,
+    representations,
+    id,
+    inputs,
+    facts,
+    pass,
+    finishDrains,
+    settle,
+    instances,
+    readyIds,
+    /** Ready, and not being drained. */
+    workingCount: () =>
+      readyIds().filter(
+        (each) => !draining().some(({ poolMachine }) => poolMachine.spec.providerID === providerIdOf(each)),
+      ).length,
+    ids: () => instances().map((instance) => instance.id),
+    live: () => rig.resource(id),
+    profile: () => rig.resource(id).properties.virtualMachineProfile,
+    tearDown: () => object.tearDown(() => poolRemains({ ...inputs(), live: rig.resource(id) })),
+    /** As if another controller had made all this. */
+    forget() {
+      object.record = undefined;
+      pool.metadata.annotations = {};
+      representations.clear();
+      rig.restart();
+    },
+  };
+}
