@@ -1,3 +1,95 @@
+// The three kinds that get an azure.json Secret, and the machines that each one's Secret reaches.
+import {
+  AzureMachine,
+  AzureMachinePool,
+  AzureMachinePoolMachine,
+  AzureMachineTemplate,
+  CLONED_FROM_GROUP_KIND_ANNOTATION,
+  CLONED_FROM_NAME_ANNOTATION,
+} from '../../api/index.ts';
+import {
+  keyOf,
+  mapped,
+  ownerOf,
+  type KubeObject,
+  type ObjectRef,
+  type Store,
+  type Watch,
+} from '../../runtime/index.ts';
 import type { Provider } from '../provider.ts';
+import { clusterNameOf, owningClusterName } from '../stores.ts';
+import { addTemplateController } from '../template/reconciler.ts';
+import { addCloudConfigController } from './reconciler.ts';
 
-export function addCloudConfigControllers(_provider: Provider): void {}
+export function addCloudConfigControllers(provider: Provider): void {
+  const { gates, disabledControllers } = provider.settings;
+  addTemplateController(provider);
+  serveTemplates(provider);
+  if (!disabledControllers.includes('DisableAzureJSONMachineController')) serveSingleMachines(provider);
+  if (gates.MachinePool) servePools(provider);
+}
+
+function isCloned({ metadata }: AzureMachine): boolean {
+  const { kind, group } = AzureMachineTemplate;
+  return metadata.annotations?.[CLONED_FROM_GROUP_KIND_ANNOTATION] === `${kind}.${group}`;
+}
+
+/** The bootstrap data holds a copy of azure.json, and is written once. */
+function isBootstrapped({ stores, core }: Provider, azureMachine: AzureMachine): boolean {
+  const name = ownerOf(azureMachine, core.Machine)?.name;
+  const machine = name ? stores.machines.get({ namespace: azureMachine.metadata.namespace, name }) : undefined;
+  return Boolean(azureMachine.spec?.providerID || machine?.spec?.bootstrap?.dataSecretName);
+}
+
+/** Finds the machines of a template or pool, and brings a pass over it when one goes. */
+function grouped<T extends KubeObject>(
+  store: Store<T>,
+  groupNameOf: (machine: T) => string | undefined,
+): { of: (group: KubeObject) => readonly T[]; watches: Watch[] } {
+  const groupsOf = (machine: T): ObjectRef[] => {
+    const name = groupNameOf(machine);
+    return name ? [{ namespace: machine.metadata.namespace, name }] : [];
+  };
+  const index = store.index((machine) => groupsOf(machine).map(keyOf));
+  return { of: ({ metadata }) => index(keyOf(metadata)), watches: [mapped(store, groupsOf, ({ current }) => !current)] };
+}
+
+function serveTemplates(provider: Provider): void {
+  const clones = grouped(provider.stores.azureMachines, (machine) =>
+    isCloned(machine) ? machine.metadata.annotations?.[CLONED_FROM_NAME_ANNOTATION] : undefined,
+  );
+  addCloudConfigController(provider, AzureMachineTemplate, {
+    eventSource: 'azurejsontemplate-reconciler',
+    concurrency: provider.settings.concurrency.machine,
+    watches: clones.watches,
+    clusterNameOf: (template) => (template.spec ? owningClusterName(template) : undefined),
+    vmIdentityOf: ({ spec }) => spec.template.spec,
+    machinesOf: (template) => clones.of(template).filter((machine) => isBootstrapped(provider, machine)),
+  });
+}
+
+function serveSingleMachines(provider: Provider): void {
+  addCloudConfigController(provider, AzureMachine, {
+    eventSource: 'azurejsonmachine-reconciler',
+    concurrency: provider.settings.concurrency.machine,
+    clusterNameOf: (machine) => (machine.spec && !isCloned(machine) ? clusterNameOf(machine) : undefined),
+    vmIdentityOf: ({ spec }) => spec,
+    machinesOf: (machine) => (isBootstrapped(provider, machine) ? [machine] : []),
+  });
+}
+
+function servePools(provider: Provider): void {
+  const instances = grouped(
+    provider.manager.cache.store(AzureMachinePoolMachine),
+    (instance) => ownerOf(instance, AzureMachinePool)?.name,
+  );
+  addCloudConfigController(provider, AzureMachinePool, {
+    eventSource: 'azurejsonmachinepool-reconciler',
+    concurrency: provider.settings.concurrency.machinePool,
+    servesAks: true,
+    watches: instances.watches,
+    clusterNameOf: (pool) => (pool.spec && ownerOf(pool, provider.core.MachinePool) ? clusterNameOf(pool) : undefined),
+    vmIdentityOf: ({ spec }) => spec,
+    machinesOf: instances.of,
+  });
+}

@@ -1,9 +1,11 @@
 // Turns an AzureClusterIdentity into a way to sign in.
-import { readFile, realpath } from 'node:fs/promises';
+import { readFile, realpath, stat } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
 import type { AzureClusterIdentity } from '../../api/index.ts';
 import type { Identity } from '../../azure/index.ts';
 import { failed, keyOf, OutcomeError, type ObjectRef } from '../../runtime/index.ts';
+
+const LARGEST_FILE_BYTES = 2 ** 20;
 
 export interface SignInSources {
   /** The decoded contents of a Secret; `undefined` if there is none. */
@@ -53,6 +55,9 @@ async function confined(identity: AzureClusterIdentity, path: string, dirs: read
   if (!real) throw unusable(identity, `names the file ${JSON.stringify(path)}, which cannot be read`);
   if (!isInside(real, await Promise.all(dirs.map((dir) => realpath(dir).catch(() => resolve(dir))))))
     throw unusable(identity, outside);
+  const file = await stat(real);
+  if (!file.isFile() || file.size > LARGEST_FILE_BYTES)
+    throw unusable(identity, `names ${JSON.stringify(path)}, which is not a regular file of at most 1 MiB`);
   return absolute;
 }
 
@@ -85,6 +90,8 @@ export async function signInOf(identity: AzureClusterIdentity, sources: SignInSo
       return { type: 'certificate', tenantId, clientId, certificate: value, password };
     }
     case 'UserAssignedMSI':
+      // With neither, the metadata service would pick an identity of the manager's own node.
+      if (!clientId && !spec.resourceID?.trim()) throw unusable(identity, 'needs spec.clientID');
       return clientId ? { type: 'managed', clientId } : { type: 'managed', resourceId: spec.resourceID };
     case 'WorkloadIdentity':
       return { type: 'workload', tenantId, clientId };
