@@ -56,7 +56,11 @@ export function siteOf(
     const { groupId, vnetGroupId, vnetId, spec } = managedLayoutOf(holder, clusterName, subscriptionId);
     return { groupId, vnetGroupId, vnetId, location: spec.location, loadBalancerName: 'kubernetes' };
   }
-  const { groupId, vnetGroupId, vnetId, spec, nodeSubnets, nodeOutbound } = layoutOf(holder, clusterName, subscriptionId);
+  const { groupId, vnetGroupId, vnetId, spec, nodeSubnets, nodeOutbound } = layoutOf(
+    holder,
+    clusterName,
+    subscriptionId,
+  );
   const [subnet] = nodeSubnets;
   return {
     groupId,

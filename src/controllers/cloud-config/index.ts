@@ -51,7 +51,10 @@ function grouped<T extends KubeObject>(
     return name ? [{ namespace: machine.metadata.namespace, name }] : [];
   };
   const index = store.index((machine) => groupsOf(machine).map(keyOf));
-  return { of: ({ metadata }) => index(keyOf(metadata)), watches: [mapped(store, groupsOf, ({ current }) => !current)] };
+  return {
+    of: ({ metadata }) => index(keyOf(metadata)),
+    watches: [mapped(store, groupsOf, ({ current }) => !current)],
+  };
 }
 
 function serveTemplates(provider: Provider): void {

@@ -84,7 +84,11 @@ function warnOfNoIdentity<T extends Reconciled>(pass: Pass<T>, { principal }: Cl
   const [reason, problem] = principal.secret
     ? ['VMIdentityNone', "gives every node the cluster identity's client secret"]
     : ['CloudProviderCannotSignIn', "holds no credentials, as the cluster's identity has no client secret to hand on"];
-  pass.event('Warning', reason, `The Secret ${name} ${problem}. Give the VMs an identity: UserAssigned or SystemAssigned`);
+  pass.event(
+    'Warning',
+    reason,
+    `The Secret ${name} ${problem}. Give the VMs an identity: UserAssigned or SystemAssigned`,
+  );
 }
 
 function markOutdated<T extends Reconciled>(pass: Pass<T>, machines: readonly string[]): void {

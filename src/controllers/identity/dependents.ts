@@ -47,8 +47,10 @@ export interface DependentVisit<T extends Reconciled> {
   readonly account: () => Promise<Account>;
 }
 
-export interface Dependent<T extends Reconciled>
-  extends Pick<ControllerOptions<T>, 'eventSource' | 'concurrency' | 'watches'> {
+export interface Dependent<T extends Reconciled> extends Pick<
+  ControllerOptions<T>,
+  'eventSource' | 'concurrency' | 'watches'
+> {
   /** The condition that tells the outcome. A pass that ends waiting leaves it as it is. */
   readonly condition: string;
   /** `undefined` for an object that is not to be served. */
@@ -137,7 +139,11 @@ export function addDependent<T extends Reconciled>(provider: Provider, kind: Kin
     reconcile,
     report(outcome, { status }) {
       if (outcome.state === 'waiting') return;
-      markCondition(status, dependent.condition, outcome.state === 'done' ? undefined : { ...outcome, severity: 'Error' });
+      markCondition(
+        status,
+        dependent.condition,
+        outcome.state === 'done' ? undefined : { ...outcome, severity: 'Error' },
+      );
     },
   });
 }
