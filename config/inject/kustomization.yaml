@@ -1,0 +1,8 @@
+# The burst webhook, for a workload cluster that has cert-manager. See docs/bursting.md.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - namespace.yaml
+  - certificates.yaml
+  - deployment.yaml
+  - webhook.yaml

@@ -1,0 +1,141 @@
+import { isDeepStrictEqual } from 'node:util';
+import jsonPatch from 'fast-json-patch';
+import {
+  messageOf,
+  type Admission,
+  type AdmissionRequest,
+  type Kind,
+  type KubeObject,
+  type Logger,
+  type Verdict,
+} from '../runtime/index.ts';
+import type { Admitter } from './catalogue.ts';
+import { MAX_MESSAGE_BYTES, type AdmissionQuery, type PatchOperation } from './contract.ts';
+import { Overdue } from './host/session.ts';
+
+export interface ChainOptions {
+  readonly admitters: readonly Admitter[];
+  /** Requests that no plugin may hold up. */
+  readonly isExempt: (object: KubeObject, request: AdmissionRequest<KubeObject>) => boolean;
+  readonly log: Logger;
+}
+
+interface Chain extends Pick<ChainOptions, 'admitters' | 'log'> {
+  readonly kind: Kind;
+}
+
+interface Ruling extends Required<Verdict> {
+  /** The very object that was given, unless a plugin changed it. */
+  readonly object: KubeObject;
+}
+
+/** For all plugins together. The API server gives up after 10 seconds, and then no failure policy of ours applies. */
+const BUDGET_MS = 8000;
+
+/** A kind's webhooks with the admission plugins that want it. They run after its defaults and before its validation. */
+export function withPlugins(kind: Kind, builtIn: Admission<KubeObject>, options: ChainOptions): Admission<KubeObject> {
+  const admitters = options.admitters.filter(({ kinds }) => kinds?.includes(kind.kind) ?? true);
+  if (admitters.length === 0) return builtIn;
+  const { mutate, validate } = builtIn;
+  const ask = async (object: KubeObject, request: AdmissionRequest<KubeObject>): Promise<Ruling> =>
+    options.isExempt(object, request)
+      ? { object, errors: [], warnings: [] }
+      : askAll({ kind, admitters, log: options.log }, object, request);
+
+  if (mutate) {
+    return {
+      ...builtIn,
+      async mutate(object, request) {
+        const defaulted = await mutate(object, request);
+        const ruling = await ask(object, request);
+        if (ruling.object === object || ruling.errors.length > 0) return combined(defaulted, ruling);
+        for (const key of Object.keys(object)) Reflect.deleteProperty(object, key);
+        // Again, so that what a plugin added gets its defaults, and what none may change is put back.
+        return combined(defaulted, ruling, await mutate(Object.assign(object, ruling.object), request));
+      },
+    };
+  }
+  return {
+    ...builtIn,
+    async validate(object, request) {
+      const ruling = await ask(object, request);
+      const warnings = ruling.object === object ? [] : [`a plugin's patch was ignored: ${kind.kind} cannot be patched`];
+      return combined(ruling, { warnings }, await validate?.(object, request));
+    },
+  };
+}
+
+function combined(...verdicts: readonly (Verdict | void)[]): Verdict {
+  return {
+    errors: verdicts.flatMap((verdict) => verdict?.errors ?? []),
+    warnings: [...new Set(verdicts.flatMap((verdict) => verdict?.warnings ?? []))],
+  };
+}
+
+/** Each plugin sees the changes of those before it. The first denial ends the chain. */
+async function askAll(chain: Chain, given: KubeObject, request: AdmissionRequest<KubeObject>): Promise<Ruling> {
+  const budget = new AbortController();
+  const spent = () => budget.abort(new Overdue(`the plugins together took more than ${BUDGET_MS / 1000} s`));
+  const timer = setTimeout(spent, BUDGET_MS);
+  const signal = AbortSignal.any([request.signal, budget.signal]);
+  const warnings: string[] = [];
+  let object = given;
+  let denial: string | undefined;
+
+  for (const plugin of chain.admitters) {
+    const { name, failurePolicy } = plugin;
+    try {
+      const answer = await plugin.admit(queryOf(chain.kind, object, request), signal);
+      warnings.push(...(answer.warnings ?? []).map((warning) => `plugin ${name}: ${warning}`));
+      if (answer.allowed) object = patched(object, answer.patch ?? []);
+      else denial = `denied by plugin ${name}: ${answer.message || 'it gave no reason'}`;
+    } catch (error) {
+      const reason = messageOf(error);
+      chain.log.warn({ plugin: name, failurePolicy, reason, uid: request.uid }, 'An admission plugin failed');
+      if (failurePolicy === 'Fail') denial = `plugin ${name} failed: ${reason}`;
+      else warnings.push(`plugin ${name} failed and was ignored: ${reason}`);
+    }
+    if (denial) break;
+  }
+  clearTimeout(timer);
+  return { object, warnings, errors: denial ? [{ type: 'Forbidden', path: 'spec', detail: denial }] : [] };
+}
+
+function queryOf(
+  { group, version, kind }: Kind,
+  object: KubeObject,
+  request: AdmissionRequest<KubeObject>,
+): AdmissionQuery {
+  const { uid, namespace, oldObject, dryRun, user } = request;
+  const operation = oldObject ? 'UPDATE' : 'CREATE';
+  return { uid, kind: { group, version, kind }, operation, namespace, object, oldObject, dryRun, userInfo: user };
+}
+
+/** A patched copy, so that a patch that fails half way changes nothing. */
+function patched(object: KubeObject, patch: readonly PatchOperation[]): KubeObject {
+  if (patch.length === 0) return object;
+  const before = JSON.parse(JSON.stringify(object)) as KubeObject;
+  let result = structuredClone(before);
+  for (const [index, operation] of patch.entries()) {
+    const step = `step ${index + 1} of its patch (${operation.op} ${operation.path.slice(0, 200)})`;
+    try {
+      result = jsonPatch.applyOperation(result, operation, true).newDocument;
+    } catch {
+      // The library's own message quotes the whole object.
+      throw new Error(`${step} does not fit the object`);
+    }
+    // A few copies of a parent into itself would fill the memory.
+    if (operation.op === 'copy' && JSON.stringify(result).length > MAX_MESSAGE_BYTES) {
+      throw new Error(`${step} makes the object larger than 4 MiB`);
+    }
+  }
+  if (!isDeepStrictEqual(identityOf(result), identityOf(before))) {
+    throw new Error("its patch changes the object's apiVersion, kind, namespace, name or UID");
+  }
+  return isDeepStrictEqual(result, before) ? object : result;
+}
+
+function identityOf(object: Partial<KubeObject> | null): unknown[] {
+  const { apiVersion, kind, metadata } = object ?? {};
+  return [apiVersion, kind, metadata?.namespace, metadata?.name, metadata?.uid];
+}

@@ -1,0 +1,116 @@
+// YAML as Ruby writes it, read as plain data. No tag builds anything, and no error quotes the text.
+import { isAlias, isMap, isScalar, isSeq, type Scalar, type YAMLMap } from 'yaml';
+import type { JsonValue } from '../contract.ts';
+import { MAX_DEPTH, soleDocument } from '../yaml-document.ts';
+
+/** A scalar's text serves as a name, and its value as a parameter: `on` is the class "on", and the value true. */
+export interface Leaf {
+  readonly text: string;
+  readonly value: string | number | boolean | null;
+}
+export type Data = Leaf | Data[] | Map<string, Data>;
+
+/** Characters and nodes, with every alias counted as what it stands for. */
+const MAX_WEIGHT = 4 * 1024 * 1024;
+const NOTHING: Leaf = { text: '', value: null };
+
+export function isLeaf(data: Data): data is Leaf {
+  return !Array.isArray(data) && !(data instanceof Map);
+}
+
+export function toJson(data: Data): JsonValue {
+  if (isLeaf(data)) return data.value;
+  if (Array.isArray(data)) return data.map(toJson);
+  return Object.fromEntries([...data].map(([key, value]) => [key, toJson(value)]));
+}
+
+/** The one document in a text, or `undefined` if there is none. */
+export function readRubyYaml(text: string): Data | undefined {
+  // The failsafe schema leaves every scalar as text. As in Ruby, the last of two equal keys wins.
+  const document = soleDocument(text, { schema: 'failsafe', resolveKnownTags: false, merge: false, uniqueKeys: false });
+  return document && new Walk().read(document.contents, 0);
+}
+
+/** One pass over a document, in order, so that an alias costs one look-up. */
+class Walk {
+  readonly #anchors = new Map<string, { data: Data; weight: number; height: number }>();
+  #weight = 0;
+  /** The deepest level reached inside the node that is being read. */
+  #deepest = 0;
+
+  read(node: unknown, depth: number): Data {
+    if (isAlias(node)) {
+      const target = this.#anchors.get(node.source);
+      if (!target) throw new Error('it has an alias with no complete anchor before it');
+      this.#grow(target.weight, depth + target.height);
+      return target.data;
+    }
+    if (!isScalar(node) && !isSeq(node) && !isMap(node)) return NOTHING;
+
+    const [weightBefore, deepestBefore] = [this.#weight, this.#deepest];
+    this.#deepest = 0;
+    this.#grow(1 + (isScalar(node) ? (node.source?.length ?? 0) : 0), depth);
+    let data: Data;
+    if (isScalar(node)) data = leafOf(node);
+    else data = isSeq(node) ? node.items.map((item) => this.read(item, depth + 1)) : this.#hash(node, depth + 1);
+    if (node.anchor) {
+      this.#anchors.set(node.anchor, { data, weight: this.#weight - weightBefore, height: this.#deepest - depth });
+    }
+    this.#deepest = Math.max(this.#deepest, deepestBefore);
+    return data;
+  }
+
+  #grow(weight: number, depth: number): void {
+    this.#weight += weight;
+    this.#deepest = Math.max(this.#deepest, depth);
+    if (depth > MAX_DEPTH) throw new Error(`it is nested deeper than ${MAX_DEPTH} levels`);
+    if (this.#weight > MAX_WEIGHT) throw new Error('its aliases make it larger than 4 MiB');
+  }
+
+  #hash({ items, tag }: YAMLMap, depth: number): Data {
+    const hash = new Map<string, Data>();
+    for (const pair of items) {
+      const [key, value] = [this.read(pair.key, depth), this.read(pair.value, depth)];
+      if (!isLeaf(key)) throw new Error('it has a key that is a list or a hash');
+      const isMerge = key.text === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN' && !isLeaf(value);
+      if (isMerge) inherit(hash, value);
+      else hash.set(key.text, value);
+    }
+    // Ruby wraps the entries of a hash whose class has instance variables.
+    return tag?.startsWith('!ruby/hash-with-ivars') ? (hash.get('elements') ?? NOTHING) : hash;
+  }
+}
+
+function inherit(hash: Map<string, Data>, parents: Data): void {
+  const entries = [parents].flat().flatMap((parent) => (parent instanceof Map ? [...parent] : []));
+  for (const [name, value] of entries) if (!hash.has(name)) hash.set(name, value);
+}
+
+function leafOf({ source = '', type, tag = '' }: Scalar): Leaf {
+  const kind = tag.replace(/^(tag:yaml\.org,2002:|!)/, '');
+  if (kind === 'binary') return textLeaf(decodeBinary(source));
+  const isTyped = ['int', 'float', 'bool', 'null'].includes(kind);
+  if (!isTyped && (type !== 'PLAIN' || /^(str|ruby\/(sym|string))/.test(kind))) return textLeaf(source);
+  const [, bare, quoted] = /^:(?:([a-z_][\w:.-]*)|"(.*)")$/i.exec(source) ?? [];
+  const symbol = bare ?? quoted;
+  return symbol === undefined ? { text: source, value: valueOf(source) } : textLeaf(symbol);
+}
+
+function textLeaf(text: string): Leaf {
+  return { text, value: text };
+}
+
+/** Ruby writes text of unknown encoding as base64. What is really binary stays so. */
+function decodeBinary(base64: string): string {
+  const text = Buffer.from(base64, 'base64').toString();
+  return text.includes('\uFFFD') ? base64.replace(/\s/g, '') : text;
+}
+
+function valueOf(text: string): Leaf['value'] {
+  if (/^(|~|null)$/i.test(text)) return null;
+  if (/^(true|yes|on)$/i.test(text)) return true;
+  if (/^(false|no|off)$/i.test(text)) return false;
+  // A number only where nothing is lost by it: 1.10, 0644 and 12:30 stay as they were written.
+  const number = Number(text);
+  return Number.isFinite(number) && String(number) === text ? number : text;
+}

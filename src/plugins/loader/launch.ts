@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SemVer } from 'semver';
+import { messageOf } from '../../runtime/index.ts';
+import { readDescription, type Description } from '../answers.ts';
+import { API_VERSIONS } from '../contract.ts';
+import { withDeadline, type Session } from '../host/session.ts';
+import type { Candidate } from './candidates.ts';
+import { negotiate, parseVersion } from './versions.ts';
+
+/** A candidate that has said what it is. */
+export interface Identified extends Candidate {
+  readonly description: Description;
+  readonly version: SemVer;
+  /** Absent when it speaks none of ours. */
+  readonly apiVersion: string | undefined;
+}
+
+export interface Patience {
+  /** For each of the first two answers, which wait for an interpreter to start. */
+  readonly timeoutMs: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+async function describe(session: Session, patience: Patience): Promise<Description> {
+  return readDescription(await withDeadline(patience, (signal) => session.call('describe', {}, signal)));
+}
+
+/** Runs a candidate just long enough to learn what it is. */
+export async function fingerprint(candidate: Candidate, patience: Patience): Promise<Identified> {
+  const session = await candidate.open();
+  try {
+    const description = await describe(session, patience);
+    const { version, apiVersions } = description;
+    return {
+      ...candidate,
+      description,
+      version: parseVersion(version),
+      apiVersion: negotiate(apiVersions, API_VERSIONS),
+    };
+  } finally {
+    await session.stop();
+  }
+}
+
+/** Starts a plugin for use, and tells it the API version and its config. */
+export async function launch(plugin: Identified, config: object, patience: Patience): Promise<Session> {
+  const session = await plugin.open();
+  try {
+    // The file can have been replaced since it was fingerprinted. A new version will do, if the same checks hold for it.
+    const found = await describe(session, patience);
+    if (!isDeepStrictEqual({ ...found, version: '' }, { ...plugin.description, version: '' })) {
+      throw new Error('it no longer describes itself as it did when it was loaded; restart the manager');
+    }
+    const params = { apiVersion: plugin.apiVersion, config };
+    await withDeadline(patience, (signal) => session.call('configure', params, signal)).catch((cause: unknown) => {
+      throw new Error(`it did not accept its config: ${messageOf(cause)}`, { cause });
+    });
+    return session;
+  } catch (error) {
+    await session.stop();
+    throw error;
+  }
+}
