@@ -26,7 +26,9 @@ spec:
           configMap:
             name: capz-plugins
             defaultMode: 365
+            optional: true
         - name: enc-scripts
           configMap:
             name: capz-enc-scripts
             defaultMode: 365
+            optional: true

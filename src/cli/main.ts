@@ -1,8 +1,11 @@
 import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
+import { classifyCommand } from './commands/classify.ts';
 import { demoCommand } from './commands/demo.ts';
 import { devCommand } from './commands/dev.ts';
+import { injectCommand } from './commands/inject.ts';
 import { managerCommand } from './commands/manager.ts';
+import { pluginsCommand } from './commands/plugins.ts';
 import { exitWith, UsageError } from './failure.ts';
 import { version } from './version.ts';
 
@@ -12,6 +15,9 @@ const cli = yargs(hideBin(process.argv))
   .command(managerCommand)
   .command(devCommand)
   .command(demoCommand)
+  .command(pluginsCommand)
+  .command(classifyCommand)
+  .command(injectCommand)
   .version(version)
   .alias('help', 'h')
   .locale('en')

@@ -1,5 +1,6 @@
 import type { Manager } from '../runtime/index.ts';
 import { addAksControllers } from './aks/index.ts';
+import { addClassifierControllers, type Classifiers } from './classifier/reconciler.ts';
 import { addCloudConfigControllers } from './cloud-config/index.ts';
 import { addClusterController } from './cluster/reconciler.ts';
 import { addIdentityControllers } from './identity/index.ts';
@@ -11,13 +12,18 @@ import type { ProviderSettings } from './settings.ts';
 export type { ProviderSettings } from './settings.ts';
 
 /** Registers the controllers that the feature gates allow. */
-export async function addControllers(manager: Manager, settings: ProviderSettings): Promise<void> {
+export async function addControllers(
+  manager: Manager,
+  settings: ProviderSettings,
+  plugins?: Classifiers,
+): Promise<void> {
   const provider = await createProvider(manager, settings);
   const { MachinePool, AKS } = settings.gates;
   addClusterController(provider);
   addMachineController(provider);
   addIdentityControllers(provider);
   addCloudConfigControllers(provider);
+  if (plugins) addClassifierControllers(provider, plugins);
   if (MachinePool) addPoolControllers(provider);
   if (MachinePool && AKS) addAksControllers(provider);
 }

@@ -14,11 +14,17 @@ import {
 export const MAX_DEPTH = 64;
 
 /** The one document in a text that has contents, if any. An error is about "it", and never quotes the text. */
-export function soleDocument(text: string, options: DocumentOptions & ParseOptions & SchemaOptions): Document | undefined {
+export function soleDocument(
+  text: string,
+  options: DocumentOptions & ParseOptions & SchemaOptions,
+): Document | undefined {
   const lines = new LineCounter();
   const documents: Document.Parsed[] = [];
   for (const document of new Composer({ ...options, logLevel: 'silent' }).compose(tokensOf(text, lines))) {
-    const { errors: [error], contents } = document;
+    const {
+      errors: [error],
+      contents,
+    } = document;
     if (error) {
       const what = error.code.toLowerCase().replaceAll('_', ' ');
       throw new Error(`it is not valid YAML or JSON: ${what} on line ${lines.linePos(error.pos[0]).line}`);

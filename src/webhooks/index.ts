@@ -1,7 +1,9 @@
 import { addConversions, type ProviderGates } from '../api/index.ts';
-import { existingKind, type KubeObject, type Manager } from '../runtime/index.ts';
+import { withPlugins, type Admitter } from '../plugins/index.ts';
+import { existingKind, type AdmissionRequest, type KubeObject, type Manager } from '../runtime/index.ts';
 import { providerAdmissions } from './admissions.ts';
 import { liveSource } from './object-sources.ts';
+import { hasSameSpec } from './rules/judge.ts';
 
 export { providerAdmissions } from './admissions.ts';
 export type { ObjectSource } from './lookups.ts';
@@ -21,13 +23,20 @@ export interface WebhookOptions {
   gates: ProviderGates;
   /** Accepts a cluster with no `identityRef`. Default: false. */
   allowAmbientCredentials?: boolean | undefined;
+  /** Admission plugins, in the order in which they are asked. Default: none. */
+  admitters?: readonly Admitter[] | undefined;
 }
 
 /** Serves every kind's webhooks and conversion. A kind whose gate is off refuses creation and lets finalizers go. */
 export async function addWebhooks(manager: Manager, options: WebhookOptions): Promise<void> {
   const managerUsers = [SHIPPED_SERVICE_ACCOUNT, ...(await ownUser(manager))];
   const admissions = providerAdmissions({ ...options, source: liveSource(manager.client), managerUsers });
-  for (const [kind, admission] of admissions) manager.webhook(kind, admission);
+  // A plugin that is down or strict must not keep the manager from storing a record, or anyone from ending a deletion.
+  const isExempt = (object: KubeObject, { user, oldObject }: AdmissionRequest<KubeObject>): boolean =>
+    managerUsers.includes(user.username) ||
+    (oldObject?.metadata.deletionTimestamp !== undefined && hasSameSpec(object, oldObject));
+  const chain = { admitters: options.admitters ?? [], isExempt, log: manager.log };
+  for (const [kind, admission] of admissions) manager.webhook(kind, withPlugins(kind, admission, chain));
   addConversions(manager);
 }
 

@@ -113,6 +113,13 @@ export const flagGroups = {
       help: "The share of each of ARM's rate limits that is left for other clients.",
     },
   },
+  Plugins: {
+    'plugin-dir': {
+      type: 'text',
+      help: 'The folder of external plugins. Without `--plugin-config`, every executable in it is loaded.',
+    },
+    'plugin-config': { type: 'text', help: 'A YAML or JSON file that names the plugins to load, and configures them.' },
+  },
   'Leader election': {
     'leader-elect': { type: 'boolean', default: 'false', help: 'Run controllers only while holding a Lease.' },
     'leader-election-id': { type: 'name', default: 'controller-leader-election-capz', help: "The Lease's name." },

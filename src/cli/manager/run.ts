@@ -21,6 +21,12 @@ export async function runManager(argv: Readonly<Record<string, unknown>>): Promi
 
   // Loaded last, so that a wrong flag or kubeconfig is reported without that wait.
   const { addProvider } = await import('./provider.ts');
-  await addProvider(manager, settings.provider);
-  await manager.run();
+  const { loadPlugins } = await import('../../plugins/index.ts');
+  const plugins = settings.plugins && (await loadPlugins({ ...settings.plugins, log }));
+  try {
+    await addProvider(manager, settings.provider, plugins);
+    await manager.run();
+  } finally {
+    await plugins?.close();
+  }
 }

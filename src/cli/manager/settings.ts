@@ -20,6 +20,8 @@ export interface Settings {
   readonly logging: LoggerOptions;
   readonly manager: ManagerOptions;
   readonly provider: ProviderSettings;
+  /** Absent when no flag asks for any. */
+  readonly plugins: { readonly directory: string; readonly configFile: string } | undefined;
   /** What was asked for and can have no effect. */
   readonly ignored: readonly { readonly flag: string; readonly reason: string }[];
 }
@@ -29,10 +31,12 @@ export function readSettings(argv: Readonly<Record<string, unknown>>): Settings 
   const line = new CommandLine(argv);
   const { gates, ignored: ignoredGates } = interpret('feature-gates', () => readGates(line.get('feature-gates')));
   const format = (line.get('log-format') || undefined) as LoggerOptions['format'];
+  const [directory, configFile] = [line.get('plugin-dir'), line.get('plugin-config')];
   return {
     logging: { level: levelOfVerbosity(line.get('v')), format },
     manager: managerOptions(line),
     provider: providerSettings(line, gates),
+    plugins: directory || configFile ? { directory, configFile } : undefined,
     ignored: ignoredFlags(line, ignoredGates),
   };
 }

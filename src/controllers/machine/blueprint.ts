@@ -1,5 +1,5 @@
 import { isWithin, objectsAt, sameId, textAt, type Blueprint, type Json, type Wanted } from '../../azure/index.ts';
-import { vmIdOf, ownsVm, type MachineFacts } from './facts.ts';
+import { classifierTags, vmIdOf, ownsVm, type MachineFacts } from './facts.ts';
 import { availabilitySet, availabilitySetType } from './resources/availability-set.ts';
 import { disks } from './resources/disk.ts';
 import { extensions, extensionType } from './resources/extension.ts';
@@ -43,7 +43,12 @@ export function machineBlueprint(facts: MachineFacts): Blueprint {
   const parts = [rule, ...networkInterfaces(facts, rule?.id), set, ...disks(facts)].filter(
     (part) => part !== undefined,
   );
-  const vm = virtualMachine(facts, { dependsOn: parts.map(({ id }) => id), availabilitySetId: set?.id });
+  const classified = classifierTags(facts);
+  const vm: Wanted = {
+    ...virtualMachine(facts, { dependsOn: parts.map(({ id }) => id), availabilitySetId: set?.id }),
+    // A new classification counts as a change of spec, for the VM alone.
+    ...(Object.keys(classified).length > 0 && { inputs: classified }),
+  };
   const role = roleAssignment(azureMachine.spec, {
     id: vmId,
     live: ownsVm(facts) ? liveVm : undefined,

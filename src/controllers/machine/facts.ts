@@ -1,5 +1,6 @@
 import type { AzureMachine, Machine, ProviderGates } from '../../api/index.ts';
 import { resourceId, type ArmResource, type Owner } from '../../azure/index.ts';
+import { fitting, storedTagsOf } from '../classifier/tags.ts';
 import { clusterTags } from '../cluster/facts.ts';
 import type { ClusterLayout } from '../cluster/layout.ts';
 import { mergeTags, nodeTag, type Tags } from '../ownership/tags.ts';
@@ -52,12 +53,25 @@ export function zoneOf({ machine, azureMachine }: Pick<MachineFacts, 'machine' |
 }
 
 /** The cluster's additional tags, then the machine's, then the one by which the cloud provider knows its nodes. */
-export function machineTags({ azureMachine, layout }: Named): Tags {
+function specTags({ azureMachine, layout }: Named): Tags {
   return mergeTags(layout.spec.additionalTags, azureMachine.spec.additionalTags, nodeTag(layout.cluster.name));
 }
 
+/** The classifiers' tags that fit on the VM, beside the spec's and those that others gave it. */
+export function classifierTags(facts: Named & Pick<MachineFacts, 'liveVm'>): Tags {
+  const stored = storedTagsOf(facts.azureMachine);
+  const own = new Set(Object.keys(stored).map((name) => name.toLowerCase()));
+  const others = Object.keys(facts.liveVm?.tags ?? {}).filter((name) => !own.has(name.toLowerCase()));
+  return fitting(stored, [...Object.keys(specTags(facts)), ...others]).values;
+}
+
+/** The tags of the VM that can change. */
+export function machineTags(facts: Named & Pick<MachineFacts, 'liveVm'>): Tags {
+  return mergeTags(classifierTags(facts), specTags(facts));
+}
+
 export function partTags(facts: Named, standard: { name: string; role?: string }): Tags {
-  return clusterTags(machineTags(facts), standard);
+  return clusterTags(specTags(facts), standard);
 }
 
 /** Whether the VM exists and is this machine's. */

@@ -57,7 +57,10 @@ test('one failing script fails the whole, by name; its output is never logged, a
     ['kill -KILL $$', 'the script b was ended by SIGKILL'],
     ['yes s3cret', 'the script b printed more than 1 MiB'],
     ['true', 'cannot use the output of the script b: it is empty, which means that the node was not found'],
-    ['echo "classes: [s3cret"', 'cannot use the output of the script b: it is not valid YAML or JSON: bad indent on line 2'],
+    [
+      'echo "classes: [s3cret"',
+      'cannot use the output of the script b: it is not valid YAML or JSON: bad indent on line 2',
+    ],
   ]) {
     script('b', body!);
     await expect(classify()).rejects.toHaveProperty('message', cause);
