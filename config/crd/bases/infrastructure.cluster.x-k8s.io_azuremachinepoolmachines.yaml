@@ -90,10 +90,10 @@ spec:
                   description: The instance's provisioning state in Azure.
                   type: string
                 latestModelApplied:
-                  description: False when a rolling update has yet to replace the instance.
+                  description: False when the instance was made from other settings than the pool's present ones.
                   type: boolean
                 instanceName:
-                  description: The name of the instance, if recorded.
+                  description: The name of the instance in Azure.
                   type: string
                 nodeRef:
                   description: The Node in the workload cluster.
@@ -255,7 +255,7 @@ spec:
               properties:
                 latestModelApplied:
                   type: boolean
-                  description: False when a rolling update has yet to replace the instance.
+                  description: False when the instance was made from other settings than the pool's present ones.
                 version:
                   type: string
                   description: The version of the Node's kubelet.
@@ -301,7 +301,7 @@ spec:
                   description: The state of each part of the work. `Ready` sums them up.
                 instanceName:
                   type: string
-                  description: The name of the instance, if recorded.
+                  description: The name of the instance in Azure.
                 nodeRef:
                   type: object
                   properties:

@@ -90,7 +90,7 @@ spec:
                   required:
                     - vmSize
                     - osDisk
-                  description: The model of each instance.
+                  description: The model of each instance. A change replaces the instances by `strategy`.
                   properties:
                     vmSize:
                       type: string
@@ -527,11 +527,11 @@ spec:
                     - Flexible
                     - Uniform
                 platformFaultDomainCount:
-                  description: "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`."
+                  description: "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`. Applies only at creation."
                   type: integer
                   format: int32
                 zoneBalance:
-                  description: Keep the zones strictly even. Applies with two or more failure domains.
+                  description: Keep the zones strictly even. Applies at creation, with two or more failure domains.
                   type: boolean
                 strategy:
                   default:
@@ -569,7 +569,7 @@ spec:
                           x-kubernetes-int-or-string: true
                         deletePolicy:
                           default: Oldest
-                          description: Which instances are removed first.
+                          description: Which instances are removed first, after unready and outdated ones.
                           type: string
                           enum:
                             - Random
@@ -591,7 +591,7 @@ spec:
               type: object
               properties:
                 ready:
-                  description: True when the scale set has been provisioned.
+                  description: True when the scale set has been provisioned, at least in part.
                   type: boolean
                 replicas:
                   description: How many instances have a ready Node.
@@ -1107,7 +1107,7 @@ spec:
                     terminateNotificationTimeout:
                       type: integer
                       description: "Warn an instance this many minutes, from 5 to 15, before Azure deletes it. Default: no warning."
-                  description: The model of each instance.
+                  description: The model of each instance. A change replaces the instances by `strategy`.
                 identity:
                   default: None
                   type: string
@@ -1182,7 +1182,7 @@ spec:
                             - Random
                             - Newest
                             - Oldest
-                          description: Which instances are removed first.
+                          description: Which instances are removed first, after unready and outdated ones.
                       description: The pace of a rolling update.
                   description: How outdated instances are replaced.
                 nodeDrainTimeout:
@@ -1206,7 +1206,7 @@ spec:
                   description: Set when the object has failed for good, with what went wrong.
                 ready:
                   type: boolean
-                  description: True when the scale set has been provisioned.
+                  description: True when the scale set has been provisioned, at least in part.
                 conditions:
                   type: array
                   items:
@@ -1609,7 +1609,7 @@ spec:
                     terminateNotificationTimeout:
                       type: integer
                       description: "Warn an instance this many minutes, from 5 to 15, before Azure deletes it. Default: no warning."
-                  description: The model of each instance.
+                  description: The model of each instance. A change replaces the instances by `strategy`.
                 identity:
                   default: None
                   type: string
@@ -1663,7 +1663,7 @@ spec:
                   description: Set when the object has failed for good, with what went wrong.
                 ready:
                   type: boolean
-                  description: True when the scale set has been provisioned.
+                  description: True when the scale set has been provisioned, at least in part.
                 conditions:
                   type: array
                   items:

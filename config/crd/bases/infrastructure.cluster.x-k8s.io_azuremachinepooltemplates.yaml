@@ -75,7 +75,7 @@ spec:
                           required:
                             - vmSize
                             - osDisk
-                          description: The model of each instance.
+                          description: The model of each instance. A change replaces the instances by `strategy`.
                           properties:
                             vmSize:
                               type: string
@@ -512,11 +512,11 @@ spec:
                             - Flexible
                             - Uniform
                         platformFaultDomainCount:
-                          description: "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`."
+                          description: "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`. Applies only at creation."
                           type: integer
                           format: int32
                         zoneBalance:
-                          description: Keep the zones strictly even. Applies with two or more failure domains.
+                          description: Keep the zones strictly even. Applies at creation, with two or more failure domains.
                           type: boolean
                         strategy:
                           default:
@@ -554,7 +554,7 @@ spec:
                                   x-kubernetes-int-or-string: true
                                 deletePolicy:
                                   default: Oldest
-                                  description: Which instances are removed first.
+                                  description: Which instances are removed first, after unready and outdated ones.
                                   type: string
                                   enum:
                                     - Random

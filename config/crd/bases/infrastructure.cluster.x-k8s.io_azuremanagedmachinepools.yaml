@@ -179,7 +179,7 @@ spec:
                     - Regular
                     - Spot
                 spotMaxPrice:
-                  description: The most to pay for a Spot node, in US dollars an hour; -1 means the regular price.
+                  description: The most to pay for a Spot node, in US dollars an hour; -1 means the regular price. AKS fixes it at creation.
                   anyOf:
                     - type: integer
                     - type: string
@@ -198,7 +198,7 @@ spec:
                   description: Use a FIPS-enabled OS image. Cannot change once set.
                   type: boolean
                 enableEncryptionAtHost:
-                  description: Encrypt temporary disks and disk caches on the host. Cannot change once set.
+                  description: Encrypt temporary disks and disk caches on the host. AKS fixes it at creation.
                   type: boolean
                 kubeletConfig:
                   description: Settings of the kubelet. Immutable.
@@ -432,7 +432,7 @@ spec:
               type: object
               properties:
                 ready:
-                  description: True when the pool has been provisioned.
+                  description: True from the time that the pool was first provisioned, also during updates.
                   type: boolean
                 replicas:
                   description: How many nodes the pool has.
@@ -590,7 +590,7 @@ spec:
                   description: "Not written: see `conditions`."
                 ready:
                   type: boolean
-                  description: True when the pool has been provisioned.
+                  description: True from the time that the pool was first provisioned, also during updates.
                 replicas:
                   type: integer
                   format: int32
@@ -673,7 +673,7 @@ spec:
                   description: "Not written: see `conditions`."
                 ready:
                   type: boolean
-                  description: True when the pool has been provisioned.
+                  description: True from the time that the pool was first provisioned, also during updates.
                 replicas:
                   type: integer
                   format: int32

@@ -154,7 +154,7 @@ spec:
                             - Regular
                             - Spot
                         spotMaxPrice:
-                          description: The most to pay for a Spot node, in US dollars an hour; -1 means the regular price.
+                          description: The most to pay for a Spot node, in US dollars an hour; -1 means the regular price. AKS fixes it at creation.
                           anyOf:
                             - type: integer
                             - type: string
@@ -173,7 +173,7 @@ spec:
                           description: Use a FIPS-enabled OS image. Cannot change once set.
                           type: boolean
                         enableEncryptionAtHost:
-                          description: Encrypt temporary disks and disk caches on the host. Cannot change once set.
+                          description: Encrypt temporary disks and disk caches on the host. AKS fixes it at creation.
                           type: boolean
                         kubeletConfig:
                           description: Settings of the kubelet. Immutable.

@@ -20,8 +20,11 @@ export const AzureMachinePoolMachine = defineKind({
   status: statusOf({
     ready: optional(flag, 'True when the Node of the instance is ready.'),
     provisioningState: optional(text, "The instance's provisioning state in Azure."),
-    latestModelApplied: optional(flag, 'False when a rolling update has yet to replace the instance.'),
-    instanceName: optional(text, 'The name of the instance, if recorded.'),
+    latestModelApplied: optional(
+      flag,
+      "False when the instance was made from other settings than the pool's present ones.",
+    ),
+    instanceName: optional(text, 'The name of the instance in Azure.'),
     nodeRef: optional(objectReference, 'The Node in the workload cluster.'),
     version: optional(text, "The version of the Node's kubelet."),
     ...failure,

@@ -28,7 +28,11 @@ const rollingUpdate = z.object({
     0,
     'How many replicas may be missing: a number, or a percentage rounded down. Not 0 if `maxSurge` is.',
   ),
-  deletePolicy: defaulted(z.enum(['Random', 'Newest', 'Oldest']), 'Oldest', 'Which instances are removed first.'),
+  deletePolicy: defaulted(
+    z.enum(['Random', 'Newest', 'Oldest']),
+    'Oldest',
+    'Which instances are removed first, after unready and outdated ones.',
+  ),
 });
 export type MachineRollingUpdateDeployment = z.input<typeof rollingUpdate>;
 
@@ -39,7 +43,7 @@ const strategy = z.object({
 
 export const machinePoolSpec = z.object({
   location: required(text, 'The Azure region of the scale set. Immutable.'),
-  template: required(machineTemplate, 'The model of each instance.'),
+  template: required(machineTemplate, 'The model of each instance. A change replaces the instances by `strategy`.'),
   ...vmIdentityFields,
   additionalTags: optional(textMap, "Tags for the scale set. They win over the cluster's."),
   orchestrationMode: defaulted(
@@ -49,9 +53,9 @@ export const machinePoolSpec = z.object({
   ),
   platformFaultDomainCount: optional(
     int32,
-    "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`.",
+    "How many fault domains to spread instances over. Default: 1 for `Flexible`, Azure's choice for `Uniform`. Applies only at creation.",
   ),
-  zoneBalance: optional(flag, 'Keep the zones strictly even. Applies with two or more failure domains.'),
+  zoneBalance: optional(flag, 'Keep the zones strictly even. Applies at creation, with two or more failure domains.'),
   strategy: defaulted(
     strategy,
     { type: 'RollingUpdate', rollingUpdate: { maxSurge: 1, maxUnavailable: 0, deletePolicy: 'Oldest' } },
@@ -79,7 +83,7 @@ export const AzureMachinePool = defineKind({
   description: 'The virtual machine scale set of one MachinePool.',
   spec: optional(machinePoolSpec, 'The scale set that the MachinePool should have.'),
   status: statusOf({
-    ready: optional(flag, 'True when the scale set has been provisioned.'),
+    ready: optional(flag, 'True when the scale set has been provisioned, at least in part.'),
     replicas: optional(int32, 'How many instances have a ready Node.'),
     provisioningState: optional(text, "The scale set's provisioning state; `Updating` while it scales."),
     image: optional(image, "The image of new instances: the template's, or the default that was chosen."),

@@ -13,15 +13,11 @@ import {
 } from '../../azure/index.ts';
 import type { Lookups } from '../lifecycle/engine-pass.ts';
 import { virtualMachineType } from '../machine/resources/virtual-machine.ts';
-import { profileOf } from './model.ts';
+import { isSpot } from './model.ts';
 import { instanceTypeOf } from './resources/instance.ts';
 
 export function isFlexible(scaleSet: JsonObject): boolean {
   return textAt(scaleSet, 'properties', 'orchestrationMode')?.toLowerCase() === 'flexible';
-}
-
-export function isSpot(scaleSet: JsonObject): boolean {
-  return textAt(profileOf(scaleSet), 'priority')?.toLowerCase() === 'spot';
 }
 
 /** Whether an ID is one that an instance of this scale set could have. */

@@ -5,8 +5,8 @@ import type { Node } from '../../runtime/index.ts';
 import { wireImage } from '../machine/image.ts';
 import { providerIdOf, withoutScheme } from '../machine/names.ts';
 import { isStopped } from '../machine/health.ts';
-import { isFlexible, isSpot } from './instances.ts';
-import { imageKeyOf, profileOf, type Model, type ModelSources } from './model.ts';
+import { isFlexible } from './instances.ts';
+import { imageKeyOf, isSpot, profileOf, type Model, type ModelSources } from './model.ts';
 import { poolMachineNameOf, REVISION_ANNOTATION, REVISION_TAG } from './names.ts';
 import type { Candidate } from './rollout.ts';
 

@@ -51,6 +51,10 @@ export function profileOf(scaleSet: JsonObject | undefined): Json | undefined {
   return valueAt(scaleSet, 'properties', 'virtualMachineProfile');
 }
 
+export function isSpot(scaleSet: JsonObject): boolean {
+  return textAt(profileOf(scaleSet), 'priority')?.toLowerCase() === 'spot';
+}
+
 export function liveInterfacesOf(scaleSet: JsonObject | undefined): JsonObject[] {
   return objectsAt(profileOf(scaleSet), 'networkProfile', 'networkInterfaceConfigurations');
 }
@@ -92,9 +96,26 @@ function subnetNamesOf({ spec, site, live }: ModelSources): string[] {
 /** Azure cannot change a scale set's priority, so such a change is only reported and the price stays as it is. */
 function spotPartOf({ spec, live }: ModelSources): JsonObject | undefined {
   const spot = spotOf(spec.template);
-  const isSpot = textAt(profileOf(live), 'priority')?.toLowerCase() === 'spot';
-  if (!live || isSpot === (spot !== undefined)) return spot;
+  if (!live || isSpot(live) === (spot !== undefined)) return spot;
   return { priority: spot ? 'Spot' : 'Regular', billingProfile: valueAt(profileOf(live), 'billingProfile') };
+}
+
+/** The default image is chosen once for a version and then remembered, so that a new default replaces nothing. */
+function imageOf(
+  { spec, live }: ModelSources,
+  choice: DefaultImageChoice,
+  { memo, isLiveCurrent }: { memo: Memo | undefined; isLiveCurrent: boolean },
+): Pick<Memo, 'imageFor' | 'defaultImage'> & { image: Image } {
+  const imageFor = fingerprint([choice.version?.replace(/^v/, '') ?? '', windowsReleaseOf(choice) ?? '']);
+  if (spec.template.image) return { imageFor, defaultImage: undefined, image: spec.template.image };
+  const remembered = memo?.imageFor === imageFor ? memo.defaultImage : undefined;
+  const inherited = !memo && live && isLiveCurrent ? inheritedImage(live, choice) : undefined;
+  const image = remembered ?? inherited ?? defaultImage(choice);
+  return { imageFor, defaultImage: image, image };
+}
+
+function windowsReleaseOf(choice: DefaultImageChoice): string | undefined {
+  return choice.isWindows ? choice.annotations?.windowsServerVersion : undefined;
 }
 
 export function modelOf(sources: ModelSources): Model {
@@ -103,36 +124,22 @@ export function modelOf(sources: ModelSources): Model {
   const { annotations } = pool.metadata;
   const version = machinePool.spec?.template?.spec?.version;
   const choice = { version, isWindows: isWindows(template.osDisk), annotations };
-  const windowsRelease = choice.isWindows ? annotations?.windowsServerVersion : undefined;
   const subnetNames = subnetNamesOf(sources);
   const spot = spotPartOf(sources);
   const maxPrice = Number(valueAt(spot, 'billingProfile', 'maxPrice'));
   const revision = revisionOf({
     spec,
     version,
-    image: template.image ? wireImage(template.image) : { windowsRelease },
+    image: template.image ? wireImage(template.image) : { windowsRelease: windowsReleaseOf(choice) },
     subnetNames,
     maxPrice: maxPrice > 0 ? maxPrice : undefined,
   });
 
+  const memo = memoOf(pool);
   const tagged = tagOf(live, REVISION_TAG);
-  const imageFor = fingerprint([version?.replace(/^v/, '') ?? '', windowsRelease ?? '']);
-  const known: Memo = memoOf(pool) ?? {
-    inherited: live && !tagged ? revision : undefined,
-    metAt: live && (annotations?.[RECONCILE_AT_ANNOTATION] ?? ''),
-    imageFor,
-    defaultImage: live && (tagged ?? revision) === revision ? inheritedImage(live, choice) : undefined,
-  };
-  const image =
-    template.image ?? (known.imageFor === imageFor ? known.defaultImage : undefined) ?? defaultImage(choice);
-  // A scale set that appears without the tag, as from a restore, is taken as it is.
-  const inherited = known.inherited ?? (live && !tagged ? revision : undefined);
-  return {
-    image,
-    subnetNames,
-    spot,
-    revision,
-    liveRevision: live && (tagged ?? inherited),
-    memo: { ...known, inherited, imageFor, defaultImage: template.image ? undefined : image },
-  };
+  const inherited = memo?.inherited ?? (live && !tagged ? revision : undefined);
+  const liveRevision = live && (tagged ?? inherited);
+  const metAt = memo || !live ? memo?.metAt : (annotations?.[RECONCILE_AT_ANNOTATION] ?? '');
+  const { image, ...chosen } = imageOf(sources, choice, { memo, isLiveCurrent: liveRevision === revision });
+  return { image, subnetNames, spot, revision, liveRevision, memo: { ...memo, ...chosen, inherited, metAt } };
 }

@@ -1,4 +1,5 @@
 import { AzureMachinePoolMachine, type AzureMachinePool, type MachinePool } from '../../api/index.ts';
+import { textAt } from '../../azure/index.ts';
 import { done, keyOf, OutcomeError, waiting, type Outcome } from '../../runtime/index.ts';
 import { annotate, type Visit } from '../lifecycle/cluster-bound.ts';
 import { planOptionsOf } from '../lifecycle/engine-pass.ts';
@@ -135,6 +136,14 @@ async function removeInstances(
   }
 }
 
+/** Warns once, when the scale set is first seen in such a state. */
+function warnOfState({ pass }: PoolContext, { live }: PoolFacts): void {
+  const state = textAt(live, 'properties', 'provisioningState');
+  if (state === pass.status.provisioningState) return;
+  if (state === 'Deleting') pass.event('Warning', 'UnexpectedVMDeletion', 'Someone is deleting the scale set in Azure');
+  if (state === 'Failed') pass.event('Warning', 'UnexpectedVMFailure', 'The scale set is in the Failed state');
+}
+
 async function writeScaleSet({ pass, azure }: PoolContext, facts: PoolFacts): Promise<Outcome> {
   const { report, outcome } = await azure.apply(poolBlueprint(facts));
   if (!report.complete) return outcome;
@@ -156,6 +165,7 @@ async function reconcile(context: PoolContext): Promise<Outcome> {
   const { customData, lack } = await bootstrapOf(context, machinePool);
   const facts = await observe(context, { machinePool, customData });
   if (facts.isForeign) return writeScaleSet(context, facts);
+  warnOfState(context, facts);
   const unfinished = showFacts(pass.status, facts);
   await publish(context, facts);
   await removeInstances(context, facts);
@@ -174,6 +184,7 @@ async function reconcile(context: PoolContext): Promise<Outcome> {
   const later = { requeueAfterMs: 2 * requeueMs };
   if (nodes.state === 'unreachable') return waiting('WorkloadClusterUnreachable', nodes.message, later);
   if (unfinished) return outcomeOf(unfinished, later);
+  if (facts.live && isInFlux(facts.live)) return done(later);
   return done({ requeueAfterMs: facts.isExternallyScaled ? 4 * requeueMs : undefined });
 }
 

@@ -59,7 +59,8 @@ describe.each(['Uniform', 'Flexible'])('a %s pool', (orchestrationMode) => {
     const rig = newRig();
     const pool = await riggedPool(rig, { spec, replicas: 1 });
     const other = await riggedPool(rig, { spec, replicas: 1, name: 'other', cluster: pool.cluster });
-    await Promise.all([pool.settle(), other.settle(), (await pool.cluster.machine('solo')).settle()]);
+    const solo = await pool.cluster.machine('solo');
+    await Promise.all([pool.settle(), other.settle(), solo.settle()]);
     const foreign = pool.ids().filter((id) => /other|solo/.test(id));
     expect(foreign).toHaveLength(2);
     rig.takeWrites();

@@ -1,0 +1,44 @@
+// CAPZ's published machine pool flavors scale up and down.
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Secret } from '../../src/runtime/index.ts';
+import { privateSandbox } from '../support/sandbox.ts';
+import { MachinePool, poolIn, slowly } from '../support/workload-pool.ts';
+import { Cluster } from '../support/workload.ts';
+
+const folder = join(process.env.CORPUS!, 'compat/manifests');
+
+let shared: Awaited<ReturnType<typeof privateSandbox>>;
+beforeAll(async () => {
+  shared = await privateSandbox({ managerFlags: ['--reconciler-requeue=1s', '--leader-elect=false'] });
+  const metadata = { namespace: 'default', name: 'cluster-identity-secret' };
+  await shared.client.create(Secret, { metadata, stringData: { clientSecret: 'simulated' } });
+});
+afterAll(() => shared?.stop());
+
+test.for(globSync('*/machinepool*.yaml', { cwd: folder }).toSorted())(
+  'each pool of %s scales up with one write, scales down with none, and leaves nothing',
+  async (file) => {
+    const sandbox = await shared.another();
+    const manifest = readFileSync(join(folder, file), 'utf8').replace(/^ {2}namespace: default\n/gm, '');
+    await sandbox.apply(manifest.replaceAll('00000000-0000-0000-0000-000000000001', sandbox.subscription));
+    const machinePools = await sandbox.client.list(MachinePool, sandbox);
+    expect(machinePools.length).toBeGreaterThan(0);
+    for (const { metadata, spec } of machinePools) {
+      const pool = poolIn(sandbox, metadata.name);
+      await pool.ready(spec!.replicas!);
+      const id = (await pool.scaleSetId()).toLowerCase();
+      await sandbox.clearRequests();
+      for (const replicas of [5, 1, 0]) {
+        await pool.scale(replicas);
+        await pool.ready(replicas);
+        expect(await pool.ids()).toHaveLength(replicas);
+      }
+      expect((await sandbox.writes()).filter(({ path }) => path.toLowerCase() === id)).toHaveLength(1);
+    }
+    await sandbox.kubectl(['delete', 'clusters', '--all', '--wait=false']);
+    await expect.poll(() => sandbox.client.list(Cluster, sandbox), slowly).toEqual([]);
+    expect(await sandbox.resources()).toEqual([]);
+  },
+);

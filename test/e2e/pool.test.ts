@@ -1,0 +1,128 @@
+import { expect, test } from 'vitest';
+import {
+  AzureMachinePool,
+  AzureMachinePoolMachine,
+  DELETE_MACHINE_ANNOTATION,
+  POOL_NAME_LABEL,
+} from '../../src/api/index.ts';
+import { Node, Secret } from '../../src/runtime/index.ts';
+import { sharedSandbox } from '../support/sandbox.ts';
+import { applyPool, MachinePool, slowly } from '../support/workload-pool.ts';
+import { afterResyncs, applyWorkload, conditionOf, Machine, versionsIn } from '../support/workload.ts';
+
+test.for(['Uniform', 'Flexible'])(
+  'a %s pool comes up, is quiet, rolls within its strategy, scales in, and is drained before it is deleted',
+  { timeout: 400_000 },
+  async (orchestrationMode) => {
+    const sandbox = await sharedSandbox();
+    const { client } = sandbox;
+    const workload = await applyWorkload(sandbox);
+    const pool = await applyPool(sandbox, 'pool', ({ AzureMachinePool: { spec } }) =>
+      Object.assign(spec, { orchestrationMode }),
+    );
+    await pool.ready(3);
+    const { spec, status } = await pool.get();
+    expect(spec.providerID).toBe(`azure://${workload.group}/providers/Microsoft.Compute/virtualMachineScaleSets/pool`);
+    const original = await pool.ids();
+    expect(spec.providerIDList).toEqual(original.map((id) => `azure://${id}`).toSorted());
+    expect(status).toMatchObject({
+      ready: true,
+      provisioningState: 'Succeeded',
+      capacity: { cpu: '2', memory: '8Gi' },
+    });
+    expect((await pool.poolMachines())[0].status).toMatchObject({
+      ready: true,
+      version: 'v1.34.3',
+      latestModelApplied: true,
+    });
+
+    await afterResyncs(sandbox, 1);
+    await sandbox.clearRequests();
+    const versions = await versionsIn(sandbox);
+    await afterResyncs(sandbox, 2);
+    expect([await sandbox.writes(), await versionsIn(sandbox)]).toEqual([[], versions]);
+
+    await pool.patch(AzureMachinePool, { spec: { template: { vmSize: 'Standard_D4s_v3' } } });
+    const seen = { instances: new Set<number>(), working: new Set<number>(), messages: new Set<string>() };
+    const oldOnes = async () => {
+      const updated = await pool.condition('ScaleSetModelUpdated');
+      const ids = await pool.ids();
+      const nodes = (await client.list(Node)).filter((node) => node.spec?.providerID?.includes(sandbox.subscription));
+      seen.instances.add(ids.length);
+      // One of them is the control plane's.
+      seen.working.add(nodes.filter((node) => !node.spec?.unschedulable).length - 1);
+      if (updated.message) seen.messages.add(updated.message);
+      const old = ids.filter((id) => original.includes(id));
+      if (seen.messages.size > 0 && old.length > 0) expect.soft(updated.status).toBe('False');
+      return old;
+    };
+    await expect.poll(oldOnes, { ...slowly, interval: 50 }).toEqual([]);
+    await pool.ready(3);
+    expect([Math.max(...seen.instances), Math.min(...seen.working)]).toEqual([4, 3]);
+    expect([...seen.messages].join()).toMatch(/\d of \d instances are up to date; waiting for /);
+
+    const [marked] = await pool.machines();
+    await client.patch(Machine, marked.metadata, { metadata: { annotations: { [DELETE_MACHINE_ANNOTATION]: '' } } });
+    await pool.scale(2);
+    await pool.ready(2);
+    expect(await client.get(Machine, marked.metadata)).toBeUndefined();
+
+    const [held] = await pool.machines();
+    const hold = (finalizers: string[]) =>
+      client.patch(AzureMachinePoolMachine, held.metadata, { metadata: { finalizers } });
+    await hold(['example.com/hold']);
+    await client.delete(MachinePool, pool.ref);
+    await expect
+      .poll(() => pool.condition(), slowly)
+      .toMatchObject({ message: `waiting for the drain and deletion of ${held.metadata.name}` });
+    expect(await pool.ids()).toHaveLength(2);
+    await hold([]);
+    await pool.gone();
+    expect((await sandbox.resources()).filter(({ name }) => name.startsWith('pool'))).toEqual([]);
+    await workload.startDeleting();
+    await workload.gone();
+  },
+);
+
+test(
+  'pool machines of an old release are adopted, and an unreachable workload cluster costs the pool no node',
+  { timeout: 400_000 },
+  async () => {
+    const sandbox = await sharedSandbox();
+    const { client, namespace } = sandbox;
+    const workload = await applyWorkload(sandbox);
+    const pool = await applyPool(sandbox, 'pool', ({ MachinePool: { spec } }) => (spec.replicas = 2));
+    await pool.ready(2);
+    const original = await pool.ids();
+    const [first] = await pool.poolMachines();
+    await client.patch(AzureMachinePoolMachine, first.metadata, {
+      metadata: { labels: { [POOL_NAME_LABEL]: null }, annotations: null },
+    });
+    await pool.ready(2);
+
+    const ref = { namespace, name: 'demo-kubeconfig' };
+    const { data } = (await client.get(Secret, ref))!;
+    const paused = (value: string | null) => ({ metadata: { annotations: { 'cluster.x-k8s.io/paused': value } } });
+    const controlPlane = ['patch', 'kubeadmcontrolplane', 'demo-control-plane', '--type=merge', '-p'];
+    await sandbox.kubectl([...controlPlane, JSON.stringify(paused(''))]);
+    await client.patch(Secret, ref, { data: { value: btoa('not: a kubeconfig') } });
+    await expect.poll(() => pool.condition(), slowly).toMatchObject({ reason: 'WorkloadClusterUnreachable' });
+    await pool.scale(1);
+    await expect
+      .poll(() => pool.condition('ScaleSetDesiredReplicas'), slowly)
+      .toMatchObject({ reason: 'ScaleSetScalingDown' });
+    await afterResyncs(sandbox, 1);
+    expect(await pool.ids()).toEqual(original);
+    expect((await pool.poolMachines()).map((each) => conditionOf(each, 'NodeHealthy').status)).toEqual([
+      'Unknown',
+      'Unknown',
+    ]);
+
+    await client.patch(Secret, ref, { data });
+    await sandbox.kubectl([...controlPlane, JSON.stringify(paused(null))]);
+    await pool.ready(1);
+    await workload.startDeleting();
+    await workload.gone();
+    expect([await sandbox.resources(), await pool.poolMachines()]).toEqual([[], []]);
+  },
+);
