@@ -9,6 +9,8 @@ const OWNED = 'sigs.k8s.io_cluster-api-provider-azure_cluster_harbour';
 
 async function handMade(groupTags = {}) {
   const aks = aksOn(newRig());
+  // The cache learns of the cluster's absence, which must not mislead an adoption.
+  await aks.facts();
   await aks.rig.call('PUT', aks.groupId, { location: 'eastus', tags: groupTags });
   expect((await aks.rig.call('PUT', aks.clusterId, handMadeAks())).status).toBe(201);
   await expect.poll(() => aks.live().properties.provisioningState).toBe('Succeeded');
@@ -17,6 +19,7 @@ async function handMade(groupTags = {}) {
 
 test('an adopted cluster gets no write and no network, follows later edits, and is never tagged as ours', async () => {
   const aks = await handMade();
+  expect((await aks.facts()).origin).toBe('adopted');
   expect(await aks.unrest()).toEqual([]);
   aks.spec.additionalTags = { team: 'docks' };
   await aks.settle();

@@ -55,7 +55,12 @@ async function originOf(claimant: Claimant, live: ArmResource | undefined, look:
 export async function readClaim(claimant: Claimant, lookups: Lookups, { fresh }: { fresh: boolean }): Promise<Claim> {
   const { layout, neighbourhood } = claimant;
   const look: Lookups['look'] = (type, id) => lookups.look(type, id, { fresh });
-  const liveCluster = await look(managedClusterType(layout.spec), layout.managedClusterId);
+  const type = managedClusterType(layout.spec);
+  // A first meeting chooses between making a network and adopting a cluster, which must not rest on the cache.
+  const isFirstMeeting = lookups.record.entries().length === 0;
+  const liveCluster =
+    (await look(type, layout.managedClusterId)) ??
+    (isFirstMeeting && !fresh ? await lookups.look(type, layout.managedClusterId, { fresh: true }) : undefined);
   return { layout, neighbourhood, liveCluster, origin: await originOf(claimant, liveCluster, look) };
 }
 

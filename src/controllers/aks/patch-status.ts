@@ -1,13 +1,20 @@
-import { OutcomeError, stalled } from '../../runtime/index.ts';
+import { OutcomeError, stalled, type Outcome } from '../../runtime/index.ts';
 import { dropCondition, markCondition, type Progress } from '../status/conditions.ts';
 import type { Patches } from './patches.ts';
 
 const CONDITION = 'PatchesApplied';
 
+/** The outcome of a pass over an object with a patch that cannot be applied. */
+export function refusalOf({ refusals }: Patches): Outcome | undefined {
+  return refusals.length > 0
+    ? stalled('InvalidPatch', `nothing is written to Azure, as ${refusals.join('; ')}`)
+    : undefined;
+}
+
 /** A body that lacks a patch would revert live settings, so there is no blueprint without all of them. */
-export function requireApplicable({ refusals }: Patches): void {
-  if (refusals.length === 0) return;
-  throw new OutcomeError(stalled('InvalidPatch', `nothing is written to Azure, as ${refusals.join('; ')}`));
+export function requireApplicable(patches: Patches): void {
+  const refusal = refusalOf(patches);
+  if (refusal) throw new OutcomeError(refusal);
 }
 
 export function markPatches(status: Progress, { changes, ignored, refusals }: Patches): void {

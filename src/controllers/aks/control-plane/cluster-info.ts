@@ -7,6 +7,7 @@ import {
   isAlreadyExists,
   kubeConfigFromText,
   type Client,
+  type KubeObject,
 } from '../../../runtime/index.ts';
 import type { Problem } from '../../status/conditions.ts';
 import { discoveryKubeconfig } from './kubeconfig.ts';
@@ -16,6 +17,7 @@ const REF = { namespace: 'kube-public', name: 'cluster-info' };
 const MANAGED_BY_LABEL = 'app.kubernetes.io/managed-by';
 /** A private API server may never be reachable, and must not hold a worker for long. */
 const TIMEOUT_MS = 5000;
+const NEW_FOR_MS = 3_600_000;
 const CHECKED_TTL_MS = 30 * 60_000;
 
 async function ensure(client: Client, kubeconfig: string): Promise<void> {
@@ -44,8 +46,15 @@ export class ClusterInfo {
     this.#beforeWrite = beforeWrite;
   }
 
-  /** `key` names the cluster. Resolves to what went wrong, if anything did. */
-  async keep(key: string, adminKubeconfig: string, signal: AbortSignal): Promise<Problem | undefined> {
+  /** A new cluster's name may not resolve yet, so it is tried again soon. An older one waits for its resync. */
+  retryInMs({ metadata }: KubeObject): number | undefined {
+    const isNew = Date.now() - Date.parse(metadata.creationTimestamp ?? '') < NEW_FOR_MS;
+    return isNew && this.#checked.get(metadata.uid ?? '')?.problem ? this.#retryMs : undefined;
+  }
+
+  /** Resolves to what went wrong, if anything did. */
+  async keep(controlPlane: KubeObject, adminKubeconfig: string, signal: AbortSignal): Promise<Problem | undefined> {
+    const key = controlPlane.metadata.uid ?? '';
     const content = discoveryKubeconfig(adminKubeconfig);
     const checked = this.#checked.get(key);
     if (checked?.content === content) return checked.problem;

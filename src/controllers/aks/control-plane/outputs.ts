@@ -64,6 +64,6 @@ export async function handOver(handover: Handover, live: ArmResource): Promise<v
   const kubeconfigs = await credentials.of(layout, live, azure, { fresh: isRefresh });
   await publishKubeconfigs(publisher, kubeconfigs);
   status.initialized = true;
-  const problem = await clusterInfo.keep(controlPlane.metadata.uid ?? '', kubeconfigs.admin, pass.signal);
+  const problem = await clusterInfo.keep(controlPlane, kubeconfigs.admin, pass.signal);
   markCondition(status, CLUSTER_INFO_CONDITION, problem);
 }

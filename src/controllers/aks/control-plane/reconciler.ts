@@ -9,7 +9,6 @@ import {
   done,
   keyOf,
   mapped,
-  OutcomeError,
   owned,
   waiting,
   type ObjectRef,
@@ -25,7 +24,7 @@ import type { EnginePass } from '../../lifecycle/engine-pass.ts';
 import type { Provider } from '../../provider.ts';
 import { dropCondition, markCondition, putCondition } from '../../status/conditions.ts';
 import { clusterKeysOf, owningClusterName } from '../../stores.ts';
-import { markPatches } from '../patch-status.ts';
+import { markPatches, refusalOf } from '../patch-status.ts';
 import { isGone, type AksStores } from '../stores.ts';
 import { controlPlaneBlueprint } from './blueprint.ts';
 import { ClusterInfo } from './cluster-info.ts';
@@ -132,23 +131,20 @@ async function reconcile(context: Context): Promise<Outcome> {
   if (outcome.state !== 'done') return outcome;
   if (!pass.status.initialized) return waiting('Creating', 'the API server is not up yet', { requeueAfterMs: 1000 });
   pass.status.ready = true;
-  return done();
+  return done({ requeueAfterMs: context.clusterInfo.retryInMs(pass.object) });
 }
 
 async function converge({ pass, azure, facts }: Context): Promise<{ outcome: Outcome; live: ArmResource | undefined }> {
-  try {
-    const { report, outcome } = await azure.apply(controlPlaneBlueprint(facts));
-    const cluster = report.resources.find(({ id }) => sameId(id, facts.layout.managedClusterId));
-    if (cluster?.state === 'blocked') return { outcome, live: undefined };
-    if (cluster?.state !== 'missing') return { outcome, live: cluster?.live ?? facts.liveCluster };
-    const { lack } = facts.firstPools;
-    if (!lack) return { outcome, live: undefined };
-    markCondition(pass.status, 'ManagedClusterRunning', { reason: 'WaitingForPools', severity: 'Info', message: lack });
-    return { outcome: waiting('WaitingForPools', lack), live: undefined };
-  } catch (error) {
-    if (error instanceof OutcomeError) return { outcome: error.outcome, live: facts.liveCluster };
-    throw error;
-  }
+  const refusal = refusalOf(facts.patches);
+  if (refusal) return { outcome: refusal, live: facts.liveCluster };
+  const { report, outcome } = await azure.apply(controlPlaneBlueprint(facts));
+  const cluster = report.resources.find(({ id }) => sameId(id, facts.layout.managedClusterId));
+  if (cluster?.state === 'blocked') return { outcome, live: undefined };
+  if (cluster?.state !== 'missing') return { outcome, live: cluster?.live ?? facts.liveCluster };
+  const { lack } = facts.firstPools;
+  if (!lack) return { outcome, live: undefined };
+  markCondition(pass.status, 'ManagedClusterRunning', { reason: 'WaitingForPools', severity: 'Info', message: lack });
+  return { outcome: waiting('WaitingForPools', lack), live: undefined };
 }
 
 function markAdoption({ pass, cluster, facts }: Context): void {

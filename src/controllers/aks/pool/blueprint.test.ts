@@ -145,3 +145,13 @@ test('the last System pool turns into a User pool only once Azure has another', 
   for (const pool of [aks.work, aks.system]) await pool.settle();
   expect(aks.rig.takeWrites()).toEqual(['PUT work', 'PUT system']);
 });
+
+test("on the preview API a pool's write is conditional on its etag", async () => {
+  const aks = aksOn(newRig());
+  aks.spec.enablePreviewFeatures = true;
+  await aks.up();
+  const { eTag } = (await aks.rig.call('GET', `${aks.system.id}?api-version=2025-10-02-preview`)).body.properties;
+  aks.system.machinePool.spec.replicas = 3;
+  await aks.system.settle();
+  expect(aks.rig.requests().find(({ method }) => method === 'PUT')?.headers?.['if-match']).toBe(String(eTag));
+});

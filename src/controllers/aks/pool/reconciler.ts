@@ -4,7 +4,14 @@ import {
   INFRASTRUCTURE_GROUP,
   RECORD_ANNOTATION,
 } from '../../../api/index.ts';
-import { ArmError, nameOf, provisioningOf, sameId, type ArmResource } from '../../../azure/index.ts';
+import {
+  ArmError,
+  nameOf,
+  provisioningOf,
+  sameId,
+  type ArmResource,
+  type ResourceReport,
+} from '../../../azure/index.ts';
 import {
   done,
   keyOf,
@@ -21,11 +28,11 @@ import { credentialWatches, specChanged } from '../../identity/watches.ts';
 import { addClusterBound, annotate, type Visit } from '../../lifecycle/cluster-bound.ts';
 import { identityName, type EnginePass } from '../../lifecycle/engine-pass.ts';
 import type { Provider } from '../../provider.ts';
-import { dropCondition, markCondition, type Problem } from '../../status/conditions.ts';
+import { dropCondition, markCondition, type Problem, type Progress } from '../../status/conditions.ts';
 import { outcomeOf, problemOfError } from '../../status/problems.ts';
 import { clusterKeysOf } from '../../stores.ts';
 import { managedControlPlaneRefOf } from '../layout.ts';
-import { markPatches } from '../patch-status.ts';
+import { markPatches, refusalOf } from '../patch-status.ts';
 import { systemPoolObstacle } from '../resources/agent-pool-type.ts';
 import { poolSubnetIdOf } from '../resources/agent-pool.ts';
 import { clusterObstacle, isAtWork } from '../resources/wire.ts';
@@ -106,34 +113,46 @@ async function open(visit: Visit<AzureManagedMachinePool>, aks: AksStores): Prom
 }
 
 async function reconcile(context: Context): Promise<Outcome> {
-  const { provider, pass, azure, controlPlane, facts } = context;
+  const { provider, pass, controlPlane, facts } = context;
   const { liveCluster } = facts;
   markPatches(pass.status, facts.patches);
   const isClusterUnmade = !liveCluster || provisioningOf(liveCluster) === 'creating';
   if (isClusterUnmade && facts.origin === 'made') await expectCreation(context);
-  if (isClusterUnmade || !controlPlane.status?.initialized) {
+  if (isClusterUnmade || facts.origin === 'foreign' || !controlPlane.status?.initialized) {
     const message = `AzureManagedControlPlane ${controlPlane.metadata.name} has no running cluster yet`;
     return waiting('WaitingForControlPlane', message);
   }
 
-  const wasAtRest =
-    pass.status.conditions?.some(({ type, status }) => type === CONDITION && status === 'True') ?? false;
-  const { report, outcome } = await azure.apply(managedPoolBlueprint(facts));
-  const [{ state, live } = {}] = report.resources;
-  const mismatch = versionMismatch({ ...facts, livePool: live });
-  if (mismatch) markCondition(pass.status, VERSION_CONDITION, mismatch);
-  else if (live) dropCondition(pass.status, VERSION_CONDITION);
-  const hold = versionHold(facts);
-  if (state === 'missing' && hold) return halt(context, hold);
+  const wasAtRest = isReportedAtRest(pass.status);
+  const { outcome, state, live } = await converge(context);
   if (!live || provisioningOf(live) === 'creating') return outcome;
 
   const isAtRest = state === 'settled' && !isAtWork(live);
   if (isAtRest) await follow(context, live);
   const problem = await noteNodes(context, live, isAtRest && wasAtRest);
   if (problem && outcome.state === 'done') return halt(context, problem);
-  if (outcome.state === 'failed' || outcome.state === 'stalled' || isAtRest) return outcome;
+  if (state !== 'busy' && !isAtWork(live)) return outcome;
+  if (outcome.state === 'failed' || outcome.state === 'stalled') return outcome;
   // Nodes come and go throughout an operation, and nothing announces them.
   return { ...outcome, requeueAfterMs: Math.min(outcome.requeueAfterMs ?? Infinity, provider.settings.requeueMs) };
+}
+
+function isReportedAtRest({ conditions = [] }: Progress): boolean {
+  return conditions.some(({ type, status }) => type === CONDITION && status === 'True');
+}
+
+async function converge(context: Context): Promise<{ outcome: Outcome } & Partial<ResourceReport>> {
+  const { pass, azure, facts } = context;
+  // A pool that may not be written still has nodes to follow.
+  const refusal = refusalOf(facts.patches);
+  if (refusal) return { outcome: refusal, live: facts.olderClaimant ? undefined : facts.livePool };
+  const { report, outcome } = await azure.apply(managedPoolBlueprint(facts));
+  const [{ state, live } = {}] = report.resources;
+  const mismatch = versionMismatch({ ...facts, livePool: live });
+  if (mismatch) markCondition(pass.status, VERSION_CONDITION, mismatch);
+  else if (live) dropCondition(pass.status, VERSION_CONDITION);
+  const hold = state === 'missing' ? versionHold(facts) : undefined;
+  return { outcome: hold ? halt(context, hold) : outcome, state, live };
 }
 
 /**

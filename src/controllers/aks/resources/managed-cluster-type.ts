@@ -64,6 +64,8 @@ export const managedClusterType = byApiVersion((apiVersion) => ({
     ...eachProperty('immutable', 'dnsPrefix', 'nodeResourceGroup', 'enableRBAC'),
     ...eachProperty('immutable', 'networkProfile/serviceCidr', 'networkProfile/dnsServiceIP'),
   },
+  // AKS adds the addresses that its nodes must reach directly.
+  keyed: { 'properties/httpProxyConfig/noProxy': '' },
   // Azure adds the IDs of an identity, which must not outlive a change to another.
   atomic: ['identity', 'properties/identityProfile/kubeletidentity'],
   // AKS keeps what a PUT leaves out, so a removed setting is sent with its default.

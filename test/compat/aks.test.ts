@@ -1,0 +1,155 @@
+// CAPZ's AKS flavors scale and upgrade, and what real AKS returned needs no write.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AzureManagedControlPlane, AzureManagedMachinePool } from '../../src/api/index.ts';
+import { AppliedRecord, Engine, observe } from '../../src/azure/index.ts';
+import {
+  controlPlaneBlueprint,
+  controlPlaneFacts,
+  managedPoolBlueprint,
+  managedPoolFacts,
+} from '../../src/controllers/aks/index.ts';
+import { Secret } from '../../src/runtime/index.ts';
+import { MachinePool, slowly, unreadyAks } from '../support/aks-workload.ts';
+import { privateSandbox } from '../support/sandbox.ts';
+import { afterResyncs, Cluster } from '../support/workload.ts';
+
+const read = (path: string) => readFileSync(join(process.env.CORPUS!, path), 'utf8');
+
+describe.each(['managed-cluster', 'agent-pool'])('the recording %s', (file) => {
+  const bodies = JSON.parse(read(`azure/exchanges/${file}.json`))
+    .exchanges.map(({ response }: any) => response.body)
+    .filter((body: any) => body?.properties?.provisioningState === 'Succeeded');
+  const ofType = (type: RegExp) => bodies.filter((body: any) => type.test(body.type));
+
+  /** What a user would write for this cluster, with the defaults that the API server and admission add. */
+  function objectsFor({ id, name, location, sku, properties }: any) {
+    const metadata = { namespace: 'default', name };
+    const addonProfiles = Object.entries<any>(properties.addonProfiles ?? {}).map(([addon, { enabled }]) => ({
+      name: addon,
+      enabled,
+    }));
+    const spec = {
+      location,
+      addonProfiles,
+      resourceGroupName: id.split('/')[4],
+      version: `v${properties.currentKubernetesVersion}`,
+      dnsPrefix: properties.dnsPrefix,
+      sku: { tier: sku.tier },
+      networkPlugin: 'azure',
+      networkPluginMode: 'overlay',
+      loadBalancerSKU: 'Standard',
+      oidcIssuerProfile: { enabled: false },
+    };
+    const clusterNetwork = { pods: { cidrBlocks: ['10.244.0.0/16'] }, services: { cidrBlocks: ['10.0.0.0/16'] } };
+    return { cluster: { metadata, spec: { clusterNetwork } }, controlPlane: { metadata, spec } } as any;
+  }
+
+  /** The fields that differ from recorded bodies, which are all of Azure that there is. */
+  async function planAgainst(live: any[], build: (lookups: any) => Promise<any>) {
+    const group = { id: live[0].id.split('/', 5).join('/') };
+    const arm: any = {
+      get: async (id: string) => [group, ...live].find((each) => each.id.toLowerCase() === id.toLowerCase()),
+    };
+    const account = { arm, subscriptionId: group.id.split('/')[2] };
+    const look = (type: any, id: string) => observe(arm, { type, id }, {});
+    const blueprint = await build({ account, look, record: new AppliedRecord('', '') });
+    const { resources } = await new Engine().plan(blueprint, { arm, subject: 'recorded' });
+    return resources.flatMap(({ id, state, differences = [] }) =>
+      state === 'settled' ? differences : `${state} ${id}`,
+    );
+  }
+
+  test('has clusters whose plans are empty for a matching spec, and not for another', async () => {
+    expect(ofType(/managedClusters$/i)).not.toEqual([]);
+    for (const live of ofType(/managedClusters$/i)) {
+      const objects = { ...objectsFor(live), pools: [] };
+      const plan = () =>
+        planAgainst([live], async (lookups) => controlPlaneBlueprint(await controlPlaneFacts(objects, lookups)));
+      expect(await plan()).toEqual([]);
+      objects.controlPlane.spec.version = 'v1.34.0';
+      expect(await plan()).toEqual(['kubernetesVersion']);
+    }
+  });
+
+  test('has pools whose plans are empty for a matching spec, and not for another', async () => {
+    const liveCluster = ofType(/managedClusters$/i).at(-1);
+    const inline = liveCluster.properties.agentPoolProfiles.map(({ name, ...properties }: any) => ({
+      id: `${liveCluster.id}/agentPools/${name}`,
+      name,
+      properties,
+    }));
+    for (const live of [...inline, ...ofType(/agentPools$/)]) {
+      const { mode, vmSize: sku, count: replicas, currentOrchestratorVersion, nodeLabels } = live.properties;
+      const spec = {
+        mode,
+        sku,
+        nodeLabels,
+        osType: 'Linux',
+        osDiskType: 'Managed',
+        scaleDownMode: 'Delete',
+        osDiskSizeGB: 0,
+      };
+      const machinePool = {
+        metadata: {},
+        spec: { replicas, template: { spec: { version: `v${currentOrchestratorVersion}` } } },
+      };
+      const objects = { ...objectsFor(liveCluster), pool: { metadata: { name: live.name }, spec }, machinePool };
+      const plan = () =>
+        planAgainst([liveCluster, live], async (lookups) =>
+          managedPoolBlueprint(await managedPoolFacts(objects, lookups)),
+        );
+      expect(await plan()).toEqual([]);
+      machinePool.spec.replicas += 1;
+      expect(await plan()).toEqual(['count']);
+    }
+  });
+});
+
+describe('the aks flavor', () => {
+  let shared: Awaited<ReturnType<typeof privateSandbox>>;
+  beforeAll(async () => {
+    shared = await privateSandbox({ managerFlags: ['--reconciler-requeue=1s', '--leader-elect=false'] });
+    const metadata = { namespace: 'default', name: 'cluster-identity-secret' };
+    await shared.client.create(Secret, { metadata, stringData: { clientSecret: 'simulated' } });
+  });
+  afterAll(() => shared?.stop());
+
+  test.concurrent.for(['v1.26.0', 'v1.4.5'])(
+    'of %s scales, upgrades in order, is quiet, and leaves nothing',
+    async (release, { expect }) => {
+      const sandbox = await shared.another();
+      const { client } = sandbox;
+      const manifest = read(`compat/manifests/${release}/aks.yaml`);
+      await sandbox.apply(manifest.replaceAll('00000000-0000-0000-0000-000000000001', sandbox.subscription));
+      await expect.poll(() => unreadyAks(sandbox), slowly).toEqual([]);
+      await sandbox.clearRequests();
+
+      const pools = await client.list(MachinePool, sandbox);
+      for (const { metadata } of pools) await client.patch(MachinePool, metadata, { spec: { replicas: 3 } });
+      const sizes = async () =>
+        (await client.list(AzureManagedMachinePool, sandbox)).map(({ status }) => status?.replicas);
+      await expect.poll(sizes, slowly).toEqual([3, 3]);
+
+      const version = 'v1.35.1';
+      for (const { metadata } of pools)
+        await client.patch(MachinePool, metadata, { spec: { template: { spec: { version } } } });
+      const [controlPlane] = await client.list(AzureManagedControlPlane, sandbox);
+      await client.patch(AzureManagedControlPlane, controlPlane!.metadata, { spec: { version } });
+      const versions = async () =>
+        (await sandbox.resources()).flatMap(({ tags }) => tags?.['aks-managed-orchestrator'] ?? []);
+      await expect.poll(versions, slowly).toEqual(['Kubernetes:1.35.1', 'Kubernetes:1.35.1']);
+      await expect.poll(() => unreadyAks(sandbox), slowly).toEqual([]);
+      await afterResyncs(sandbox, 3);
+      const written = (await sandbox.writes()).map(({ path, status }) => `${status} ${path.split('/').at(-2)}`);
+      expect(written).toEqual(
+        ['agentPools', 'agentPools', 'managedClusters', 'agentPools', 'agentPools'].map((type) => `200 ${type}`),
+      );
+
+      await sandbox.kubectl(['delete', 'clusters', '--all', '--wait=false']);
+      await expect.poll(() => client.list(Cluster, sandbox), slowly).toEqual([]);
+      expect(await sandbox.resources()).toEqual([]);
+    },
+  );
+});
