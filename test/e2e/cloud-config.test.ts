@@ -4,6 +4,7 @@ import {
   AzureClusterIdentity,
   AzureMachine,
   AzureMachinePool,
+  AzureMachinePoolMachine,
   AzureMachineTemplate,
   AzureManagedCluster,
   AzureManagedControlPlane,
@@ -114,11 +115,13 @@ test("a machine gets a Secret of its own unless it was cloned, and follows the c
   const labels = { [CLUSTER_NAME_LABEL]: 'prod' };
   const annotations = { [CLONED_FROM_GROUP_KIND_ANNOTATION]: `AzureMachineTemplate.${AzureMachineTemplate.group}` };
   await scene.create(AzureMachine, 'cloned', { spec: HARDWARE }, { labels, annotations });
-  await scene.create(AzureMachine, 'single', { spec: HARDWARE }, { labels });
+  await scene.create(AzureMachine, 'single', { spec: { ...HARDWARE, providerID: 'azure:///single' } }, { labels });
   await expect.poll(() => scene.azureJson('single')).toHaveProperty('aadClientSecret', 'first<secret>');
 
   await scene.patch(AzureClusterIdentity, 'prod', { spec: { clientID: 'another' } });
   await expect.poll(() => scene.azureJson('single')).toHaveProperty('aadClientId', 'another');
+  await scene.patch(Secret, 'prod', { stringData: { clientSecret: 'second' } });
+  await expect.poll(() => scene.verdict(AzureMachine, 'single', 'CredentialsOutdated')).toMatch(/: single$/);
   expect(await scene.azureJson('cloned')).toBeUndefined();
 });
 
@@ -144,7 +147,14 @@ test('a machine pool gets a Secret, in a self-managed cluster and under AKS', as
     const machine = { clusterName, version: 'v1.34.3', infrastructureRef: referenceTo(AzureMachinePool, name) };
     const pool = await scene.create(MachinePool, name, { spec: { clusterName, template: { spec: machine } } });
     const metadata = { ...ownedBy(pool), labels: { [CLUSTER_NAME_LABEL]: clusterName } };
-    await scene.create(AzureMachinePool, name, { spec: { location: 'eastus', template: HARDWARE } }, metadata);
+    const azurePool = await scene.create(
+      AzureMachinePool,
+      name,
+      { spec: { location: 'eastus', template: HARDWARE } },
+      metadata,
+    );
+    const instance = { spec: { providerID: `azure:///${name}-0`, instanceID: '0' } };
+    await scene.create(AzureMachinePoolMachine, `${name}-0`, instance, { ...ownedBy(azurePool), ...paused });
   }
 
   await expect.poll(() => scene.azureJson('prod-pool')).toMatchObject({ resourceGroup: 'prod', vnetName: 'prod-vnet' });
@@ -155,4 +165,8 @@ test('a machine pool gets a Secret, in a self-managed cluster and under AKS', as
 
   await scene.patch(Secret, 'prod', { stringData: { clientSecret: 'second' } });
   await expect.poll(() => scene.azureJson('aks-pool')).toHaveProperty('aadClientSecret', 'second');
+  const outdated = () => scene.verdict(AzureMachinePool, 'aks-pool', 'CredentialsOutdated');
+  await expect.poll(outdated).toMatch(/^ClientSecretChanged: .*: aks-pool-0$/);
+  await scene.remove(AzureMachinePoolMachine, 'aks-pool-0');
+  await expect.poll(outdated).toBeUndefined();
 });

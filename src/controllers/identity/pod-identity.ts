@@ -1,8 +1,8 @@
 // Older releases of CAPZ made aad-pod-identity objects for each cluster, and never deleted them.
-import { AzureCluster, AzureManagedControlPlane, CLUSTER_NAME_LABEL, INFRASTRUCTURE_GROUP } from '../../api/index.ts';
+import { CLUSTER_NAME_LABEL, INFRASTRUCTURE_GROUP } from '../../api/index.ts';
 import { existingKind, messageOf, type Client, type Kind, type KubeObject, type Logger } from '../../runtime/index.ts';
 import type { Provider } from '../provider.ts';
-import { holderStores } from './holders.ts';
+import { holderStores, servedHolderKinds } from './holders.ts';
 
 interface Binding extends KubeObject {
   spec?: { azureIdentity?: string };
@@ -29,8 +29,7 @@ export async function removeOrphanedPodIdentities(client: Client, namespace: str
     (await client.serves(kind)) ? client.list(kind, { namespace }) : [];
   const [bindings, identities] = await Promise.all([listed(AzureIdentityBinding), listed(AzureIdentity)]);
   if (bindings.length + identities.length === 0) return;
-  const holderKinds: Kind[] = [AzureCluster];
-  if (await client.serves(AzureManagedControlPlane)) holderKinds.push(AzureManagedControlPlane);
+  const holderKinds = await servedHolderKinds(client);
 
   const removeIfOrphan = async (kind: Kind, object: KubeObject): Promise<boolean> => {
     if (!(await isOrphan(client, object, holderKinds))) return false;

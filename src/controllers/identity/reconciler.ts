@@ -4,7 +4,7 @@ import type { Provider } from '../provider.ts';
 import { markCondition } from '../status/conditions.ts';
 import { identityRefOf, type AccountHolder } from './accounts.ts';
 import { spentFinalizers } from './finalizer.ts';
-import { allControlPlanes, holderStores, listHolders } from './holders.ts';
+import { allControlPlanes, HolderFinder, holderStores } from './holders.ts';
 import { secretRefOf } from './sign-in.ts';
 import { keysOf } from './watches.ts';
 
@@ -22,6 +22,9 @@ export function addIdentityController(provider: Provider): void {
   const holders = holderStores(provider);
   const indexes = holders.map((store) => store.index(identityKeysOf));
   const ofSecret = stores.identities.index((identity) => keysOf(secretRefOf(identity)));
+  const finder = new HolderFinder();
+  for (const store of holders)
+    store.subscribe((change) => change.previous && leavesIdentity(change) && finder.remember(change.previous));
   const ownShare = manager.cache.store(AzureClusterIdentity);
   // With AKS turned off, no watch tells when a control plane goes.
   const requeueAfterMs = allControlPlanes(provider) ? undefined : settings.requeueMs;
@@ -44,7 +47,7 @@ export function addIdentityController(provider: Provider): void {
     async reconcile(identity, pass) {
       if (isPaused(identity, undefined)) return waiting('Paused', 'left alone for now');
       const cached = indexes.flatMap((usersOf) => usersOf(keyOf(identity.metadata)));
-      const users = await release(pass, cached);
+      const users = await release(pass, cached, finder);
       if (identity.metadata.deletionTimestamp) return inUse(users, requeueAfterMs);
       if (identity.spec && ownShare.get(identity.metadata)) await accounts.inspect(identity);
       return done();
@@ -60,16 +63,18 @@ export function addIdentityController(provider: Provider): void {
   });
 }
 
-/** Removes the spent finalizers, and returns the identity's users. The cache only tells when to look. */
+/** Removes the spent finalizers, and returns the identity's users. The cache can keep one, but only a live read lets it go. */
 async function release(
   pass: Pass<AzureClusterIdentity>,
   cached: readonly AccountHolder[],
+  finder: HolderFinder,
 ): Promise<readonly AccountHolder[]> {
   const identity = pass.object;
-  if (spentFinalizers(identity, cached).length === 0) return cached;
-  const key = keyOf(identity.metadata);
-  const users = (await listHolders(pass.client)).filter((holder) => identityKeysOf(holder).includes(key));
-  const spent = spentFinalizers(identity, users);
+  const suspects = spentFinalizers(identity, cached);
+  if (suspects.length === 0) return cached;
+  const live = await finder.find(pass.client, suspects);
+  const users = [...cached, ...live.filter((holder) => identityKeysOf(holder).includes(keyOf(identity.metadata)))];
+  const spent = spentFinalizers(identity, users).filter((name) => suspects.includes(name));
   await pass.update({
     metadata: { finalizers: identity.metadata.finalizers?.filter((name) => !spent.includes(name)) },
   });

@@ -57,7 +57,7 @@ test.for([
   [{ type: 'UserAssignedMSI', clientID: ' ' }, 'needs spec.clientID'],
   [{ type: 'UserAssignedIdentityCredential' }, 'needs spec.userAssignedIdentityCredentialsPath'],
 ] as const)('%j is unusable: %s', async ([spec, problem]) => {
-  await expect(signIn(spec, { 'team/password': { clientSecret: '' } })).rejects.toMatchObject({
+  await expect(signIn(spec, { 'team/password': { clientSecret: '\n' } })).rejects.toMatchObject({
     outcome: { reason: 'IdentityUnusable', message: expect.stringContaining(problem) },
   });
 });

@@ -32,7 +32,7 @@ async function secretValue(
   if (!ref) throw unusable(identity, 'needs spec.clientSecret.name');
   const secret = await readSecret(ref);
   if (!secret) throw unusable(identity, `names the Secret ${keyOf(ref)}, which does not exist`);
-  const value = keys.map((key) => secret.get(key)).find((found) => found?.length);
+  const value = keys.map((key) => secret.get(key)).find((found) => found && textOf(found));
   if (!value) throw unusable(identity, `needs the key ${keys.join(' or ')} in the Secret ${keyOf(ref)}`);
   return { value, secret };
 }
