@@ -30,7 +30,7 @@ export function sceneIn({ client, namespace, subscription }: TestSandbox, labels
   async function create(kind: Kind<any>, name: string, body: object, metadata: any = {}): Promise<any> {
     const object = { ...body, metadata: { namespace, name, labels, ...metadata } };
     const created = await client.create(kind, object);
-    onTestFinished(async () => void (await client.delete(kind, object.metadata)));
+    onTestFinished(() => client.delete(kind, object.metadata).then(() => {}));
     return created;
   }
 
@@ -75,7 +75,7 @@ export function sceneIn({ client, namespace, subscription }: TestSandbox, labels
       const encoded = (await get(Secret, `${name}-azure-json`))?.data?.['azure.json'];
       return encoded && JSON.parse(atob(encoded));
     },
-    async events() {
+    async events(this: void) {
       const events: any[] = await client.list(Event, { namespace });
       return events.map(({ source, type, reason, involvedObject }) =>
         [source?.component, type, reason, involvedObject.name].join(' '),

@@ -115,6 +115,15 @@ test('overrides come in a fixed order, without zeros, and the last of a name win
 }`);
 });
 
+test("each client's limit has its place", () => {
+  const names = `route subnets interface routeTable loadBalancer publicIPAddress securityGroup virtualMachine
+    storageAccount disk snapshot virtualMachineScaleSet virtualMachineSizes availabilitySet`
+    .split(/\s+/)
+    .map((client) => `${client}RateLimit`);
+  const rateLimits = names.toSorted().map((name) => ({ name }));
+  expect(overridden({ rateLimits })?.match(/\w+/g)).toEqual(names);
+});
+
 test.for([
   ['1.2', '1.2', '1.2000000000000002'],
   ['1200m', '1.2', '1.2'],

@@ -1,26 +1,13 @@
 // An AzureCluster's cloudProviderConfigOverrides, in the order and with the digits that CAPZ writes.
+import { rateLimit } from '../../api/cluster/cloud-provider-overrides.ts';
 import type { CloudProviderConfigOverrides, RateLimitConfig } from '../../api/index.ts';
 import type { JsonObject } from '../../azure/index.ts';
 import { quantityValue } from '../sizes/quantity.ts';
 
 type Quantity = string | number | undefined;
 
-const CLIENT_LIMITS = [
-  'routeRateLimit',
-  'subnetsRateLimit',
-  'interfaceRateLimit',
-  'routeTableRateLimit',
-  'loadBalancerRateLimit',
-  'publicIPAddressRateLimit',
-  'securityGroupRateLimit',
-  'virtualMachineRateLimit',
-  'storageAccountRateLimit',
-  'diskRateLimit',
-  'snapshotRateLimit',
-  'virtualMachineScaleSetRateLimit',
-  'virtualMachineSizesRateLimit',
-  'availabilitySetRateLimit',
-] as const;
+/** The schema lists them in the file's order. */
+const CLIENT_LIMITS = rateLimit.shape.name.options.filter((name) => name !== 'defaultRateLimit');
 
 /** Kubernetes multiplies a quantity's digits by a power of ten, so `1.2` gives 1.2000000000000002 and `1200m` 1.2. */
 function float64Of(quantity: Quantity = 0): number {

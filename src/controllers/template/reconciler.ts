@@ -20,7 +20,7 @@ export function addTemplateController(provider: Provider): void {
 async function reconcile(visit: DependentVisit<AzureMachineTemplate>, catalog: SizeCatalog): Promise<Outcome> {
   const { pass, holder, call } = visit;
   const { vmSize, osDisk } = pass.object.spec.template.spec;
-  const { location = '' } = holder.spec;
+  const { location } = holder.spec;
   const lookups = { account: await visit.account(), call };
   const find = async (recent: boolean) =>
     (await catalog.in(location, lookups, { recent })).virtualMachines.get(vmSize.toLowerCase());
