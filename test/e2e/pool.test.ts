@@ -6,6 +6,7 @@ import {
   POOL_NAME_LABEL,
 } from '../../src/api/index.ts';
 import { Node, Secret } from '../../src/runtime/index.ts';
+import { aksWorkload } from '../support/aks-workload.ts';
 import { sharedSandbox } from '../support/sandbox.ts';
 import { applyPool, MachinePool, slowly } from '../support/workload-pool.ts';
 import { afterResyncs, applyWorkload, conditionOf, Machine, versionsIn } from '../support/workload.ts';
@@ -126,3 +127,30 @@ test(
     expect([await sandbox.resources(), await pool.poolMachines()]).toEqual([[], []]);
   },
 );
+
+test('a pool joins an AKS cluster in its node group, subnet and outbound pool', { timeout: 400_000 }, async () => {
+  const sandbox = await sharedSandbox();
+  const aks = aksWorkload(sandbox);
+  await aks.apply();
+  await sandbox.client.create(Secret, {
+    metadata: { namespace: sandbox.namespace, name: 'join' },
+    stringData: { value: '#cloud-config' },
+  });
+  const pool = await applyPool(sandbox, 'own', ({ MachinePool: { spec } }) => {
+    Object.assign(spec, { clusterName: 'harbour', replicas: 1 });
+    Object.assign(spec.template.spec, { clusterName: 'harbour', bootstrap: { dataSecretName: 'join' } });
+  });
+  await pool.ready(1);
+  const id = await pool.scaleSetId();
+  expect(id).toContain('/resourceGroups/mc_harbour_harbour_eastus/');
+  const { networkProfile } = (await sandbox.sim('GET', `resource?id=${id}`)).properties.virtualMachineProfile;
+  expect(networkProfile.networkInterfaceConfigurations[0].properties.ipConfigurations[0].properties).toMatchObject({
+    subnet: { id: `${aks.vnetId}/subnets/harbour` },
+    loadBalancerBackendAddressPools: [
+      { id: expect.stringMatching(/kubernetes\/backendAddressPools\/aksOutboundBackendPool$/) },
+    ],
+  });
+  await aks.deleteAll();
+  await pool.gone();
+  expect(await sandbox.resources()).toEqual([]);
+});

@@ -147,6 +147,9 @@ test(
     await sandbox.clearRequests();
     await afterResyncs(sandbox, 2);
     expect([await sandbox.writes(), (await pool.ids()).length]).toEqual([[], 3]);
+
+    // The cluster's deletion must end though someone has removed all of it.
+    await sandbox.sim('DELETE', `resource?id=${workload.group}`);
     await end();
   },
 );

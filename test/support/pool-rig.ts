@@ -20,6 +20,11 @@ export const POOL_TEMPLATE = {
   sshPublicKey: btoa(SSH_KEY),
 };
 
+export function primaryAddressOf({ properties }: any) {
+  const [nic] = properties.virtualMachineProfile.networkProfile.networkInterfaceConfigurations;
+  return nic.properties.ipConfigurations[0].properties;
+}
+
 export interface PoolOptions {
   name?: string;
   replicas?: number;
@@ -72,7 +77,7 @@ export async function riggedPool(rig: EngineRig, options: PoolOptions = {}) {
   /** The instances that it removes stay draining until `finishDrains`. */
   async function pass() {
     const seen = await facts();
-    pool.metadata.annotations[MEMO_ANNOTATION] = memoText(seen.model.memo);
+    pool.metadata.annotations[MEMO_ANNOTATION] = memoText(seen.memo);
     for (const { name: key, providerId, revision, state } of seen.members) {
       if (representations.has(key) || state === 'deleting') continue;
       const own = { name: key, annotations: { [REVISION_ANNOTATION]: revision } };
@@ -89,7 +94,7 @@ export async function riggedPool(rig: EngineRig, options: PoolOptions = {}) {
   const draining = () => [...representations.values()].filter(({ machine }) => machine.metadata.deletionTimestamp);
   async function finishDrains() {
     for (const { poolMachine } of draining()) {
-      const remains = instanceRemains({ live: rig.resource(id) }, instanceIdOf(poolMachine));
+      const remains = instanceRemains({ ...inputs(), live: undefined }, instanceIdOf(poolMachine));
       await rig.object(`AzureMachinePoolMachine/team/${poolMachine.metadata.name}`).tearDown(remains);
     }
   }

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { useEngineRig, type EngineRig } from '../../../test/support/engine-rig.ts';
 import { inertFields } from '../../../test/support/field-walk.ts';
-import { POOL_TEMPLATE, riggedPool } from '../../../test/support/pool-rig.ts';
+import { POOL_TEMPLATE, primaryAddressOf, riggedPool } from '../../../test/support/pool-rig.ts';
 import { BOOTSTRAP_DATA, OWNED, OWNER, ROLE, SSH_KEY } from '../../../test/support/provider-rig.ts';
 import { AzureMachinePool, AzureMachinePoolTemplate, RECONCILE_AT_ANNOTATION } from '../../api/index.ts';
 import { Engine } from '../../azure/index.ts';
@@ -92,14 +92,12 @@ test("settings that leave the spec leave Azure, while others' tags, identities, 
   const original = pool.ids();
   const balancer = rig.resources().find(({ type }) => type.endsWith('loadBalancers'));
   const backend = { id: balancer.properties.backendAddressPools[0].id };
-  const addressOf = (profile: any) =>
-    profile.networkProfile.networkInterfaceConfigurations[0].properties.ipConfigurations[0].properties;
   await rig.edit(pool.id, (live) => {
     const profile = live.properties.virtualMachineProfile;
     live.tags.policy = 'yes';
     live.identity.userAssignedIdentities[identityId(rig, 'policy')] = {};
     profile.extensionProfile.extensions.push({ name: 'Monitor', properties: { publisher: 'P', type: 'Monitor' } });
-    addressOf(profile).loadBalancerBackendAddressPools = [backend];
+    primaryAddressOf(live).loadBalancerBackendAddressPools = [backend];
   });
   rig.takeWrites();
   await pool.settle();
@@ -114,7 +112,7 @@ test("settings that leave the spec leave Azure, while others' tags, identities, 
     scheduledEventsProfile: { terminateNotificationProfile: { enable: false } },
     extensionProfile: { extensions: [{ name: 'Monitor' }] },
   });
-  expect(addressOf(pool.profile()).loadBalancerBackendAddressPools).toEqual([backend]);
+  expect(primaryAddressOf(pool.live()).loadBalancerBackendAddressPools).toEqual([backend]);
   expect(Object.keys(pool.live().identity.userAssignedIdentities)).toEqual(
     ['b', 'policy'].map((name) => identityId(rig, name)),
   );
@@ -254,6 +252,17 @@ test.each([
   pool.forget();
   const { facts } = await pool.settle();
   expect([rig.takeWrites(), facts.members[0]?.matchesModel]).toEqual([[], true]);
+});
+
+test('under the drift policy report, instances that were added by hand stay until replicas changes', async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig, { replicas: 2 });
+  pool.object.options.driftPolicy = 'report';
+  await pool.settle();
+  await rig.edit(pool.id, (live) => (live.sku.capacity = 4));
+  expect((await pool.settle()).facts.members).toHaveLength(4);
+  pool.machinePool.spec.replicas = 1;
+  expect((await pool.settle()).facts.members).toHaveLength(1);
 });
 
 test("someone's edit of the model is repaired and rolls nothing", async () => {

@@ -1,4 +1,12 @@
-import { fingerprint, parseResourceId, sameId, textAt, type Blueprint, type Json } from '../../azure/index.ts';
+import {
+  fingerprint,
+  parseResourceId,
+  sameId,
+  textAt,
+  type Blueprint,
+  type Json,
+  type Owner,
+} from '../../azure/index.ts';
 import { roleAssignment, roleAssignmentType } from '../machine/resources/role-assignment.ts';
 import type { PoolFacts } from './facts.ts';
 import { couldBeIn, isInstanceOf } from './instances.ts';
@@ -64,18 +72,14 @@ export function poolRemains(facts: Whereabouts): Blueprint {
 
 /**
  * The blueprint to tear down for one instance. A pool machine can name any VM, and the cluster's other VMs have its
- * tag too, so only being in the pool's own scale set makes one ours.
+ * tags too, so one is ours only in the pool's own scale set. `live` is needed only for one without the tags.
  */
-export function instanceRemains({ live: ourScaleSet }: Pick<Whereabouts, 'live'>, id: string): Blueprint {
-  const isPossible = ourScaleSet !== undefined && couldBeIn(ourScaleSet.id, id);
-  return {
-    owner: {
-      tags: {},
-      judge: (_id, live) => ({
-        state: isPossible && live && isInstanceOf(ourScaleSet.id, live) ? 'ours' : 'unclaimed',
-      }),
-    },
-    spec: 'remains',
-    resources: isPossible ? [{ type: instanceTypeOf(id), id, body: {} }] : [],
+export function instanceRemains(facts: Whereabouts, id: string): Blueprint {
+  const scaleSetId = scaleSetIdOf(facts);
+  const judge: Owner['judge'] = (_id, instance) => {
+    if (!instance || !isInstanceOf(scaleSetId, instance)) return { state: 'unclaimed' };
+    return facts.live ? { state: 'ours' } : facts.owner.judge(id, instance);
   };
+  const resources = couldBeIn(scaleSetId, id) ? [{ type: instanceTypeOf(id), id, body: {} }] : [];
+  return { owner: { tags: {}, judge }, spec: 'remains', resources };
 }

@@ -25,6 +25,7 @@ import type { SizeCatalog } from '../sizes/catalog.ts';
 import type { Size } from '../sizes/size.ts';
 import { isInFlux, readInstances } from './instances.ts';
 import { instanceIdOf, membersOf, type Member, type MemberSources, type Representation } from './members.ts';
+import type { Memo } from './memo.ts';
 import { modelOf, type Model } from './model.ts';
 import { scaleSetIdOf } from './names.ts';
 import { capacityIn, scaleSetType } from './resources/scale-set-type.ts';
@@ -63,8 +64,8 @@ export interface PoolFacts extends PoolInputs {
   readonly isForeign: boolean;
   readonly isExternallyScaled: boolean;
   readonly desired: number;
-  /** Stands for what the user asks of the pool's count and model. */
-  readonly goal: string;
+  /** To be stored before the scale set is written. */
+  readonly memo: Memo;
   /** The pool once had what its spec asks for, so any more instances were added by hand, and that is only reported. */
   readonly keepsSurplus: boolean;
   readonly decision: Decision<Member>;
@@ -114,6 +115,16 @@ async function sizeOf(
   }
 }
 
+function surplusPolicy(
+  facts: Pick<PoolFacts, 'driftPolicy' | 'model' | 'members' | 'desired'>,
+): Pick<PoolFacts, 'memo' | 'keepsSurplus'> {
+  const { driftPolicy, model, members, desired } = facts;
+  const goal = fingerprint([desired, model.revision]);
+  const isThere = members.length === desired && members.every(({ isReady, isOutdated }) => isReady && !isOutdated);
+  const keepsSurplus = driftPolicy === 'report' && (isThere || model.memo.reached === goal);
+  return { keepsSurplus, memo: { ...model.memo, reached: keepsSurplus ? goal : undefined } };
+}
+
 function nextStep(facts: Omit<PoolFacts, 'decision'>): Decision<Member> {
   const { live, model, members, desired } = facts;
   if (!live) return { removals: [], capacity: desired };
@@ -155,7 +166,7 @@ export async function gatherPoolFacts(inputs: PoolInputs, readers?: PoolReaders)
     (machinePool.metadata.annotations?.[REPLICAS_MANAGED_BY_ANNOTATION] ?? 'false') !== 'false';
   const ownCount = isExternallyScaled ? valueAt(live, 'sku', 'capacity') : undefined;
   const desired = typeof ownCount === 'number' ? ownCount : (machinePool.spec?.replicas ?? 0);
-  const goal = fingerprint([desired, model.revision]);
+  const members = live ? membersOf(instances, { ...inputs, spec, live, model, toleratesStrays }) : [];
   const facts = {
     ...inputs,
     spec,
@@ -165,15 +176,14 @@ export async function gatherPoolFacts(inputs: PoolInputs, readers?: PoolReaders)
     model,
     size,
     refusal,
-    members: live ? membersOf(instances, { ...inputs, spec, live, model, toleratesStrays }) : [],
+    members,
     vanished: isForeign
       ? []
       : representations.filter(({ poolMachine }) => !existing.has(idKey(instanceIdOf(poolMachine)))),
     isForeign,
     isExternallyScaled,
     desired,
-    goal,
-    keepsSurplus: inputs.driftPolicy === 'report' && model.memo.reached === goal,
+    ...surplusPolicy({ ...inputs, model, members, desired }),
   };
   return { ...facts, decision: nextStep(facts) };
 }

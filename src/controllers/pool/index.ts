@@ -10,7 +10,7 @@ import { isNodeReady } from './members.ts';
 import { POOL_FINALIZER, POOL_MACHINE_FINALIZER } from './names.ts';
 import { finalizePoolMachine, reconcilePoolMachine } from './pool-machine-reconciler.ts';
 import { reconcilePool } from './reconciler.ts';
-import { openRegistry, ownerRefOf, type PoolRegistry } from './registry.ts';
+import { isChurning, openRegistry, ownerRefOf, type PoolRegistry } from './registry.ts';
 import { poolWatches } from './watches.ts';
 import { WorkloadNodes, type NodeListener } from './workload-nodes.ts';
 
@@ -76,7 +76,7 @@ function nodeListener(registry: PoolRegistry, controllers: () => Controllers): N
       if (name) controllers().poolMachine.trigger({ namespace: pool.namespace, name }, { urgent: true });
       // A Node is the first to show an eviction, or an instance that an autoscaler added.
       if (!name || !current || (isNodeReady(previous) && !isNodeReady(current))) sightings.doubt(keyOf(pool));
-      if (!sightings.isInFlux(keyOf(pool))) controllers().pool.trigger(pool);
+      if (!isChurning(registry, pool)) controllers().pool.trigger(pool);
     },
   };
 }

@@ -34,7 +34,6 @@ export interface Model {
   readonly revision: string;
   /** That of the scale set's model, if there is one. */
   readonly liveRevision: string | undefined;
-  /** To be stored before the scale set is written. */
   readonly memo: Memo;
 }
 

@@ -1,7 +1,9 @@
 // An AzureMachinePoolMachine shows the state of one instance and its Node, and deletes the instance when it goes.
 import { AzureMachinePool, type AzureMachinePoolMachine, type AzureMachinePoolMachineStatus } from '../../api/index.ts';
+import type { ArmResource } from '../../azure/index.ts';
 import { done, findCondition, keyOf, stalled, waiting, type Node, type Outcome } from '../../runtime/index.ts';
 import type { Visit } from '../lifecycle/cluster-bound.ts';
+import type { EngineResult } from '../lifecycle/engine-pass.ts';
 import { dropCondition, markCondition, putCondition, type Problem } from '../status/conditions.ts';
 import { instanceRemains } from './blueprint.ts';
 import { accessPool, ourScaleSet } from './context.ts';
@@ -82,8 +84,11 @@ export async function finalizePoolMachine(context: PoolMachineContext): Promise<
   if (!pool || pool.metadata.deletionTimestamp) return done();
 
   const access = await accessPool(registry, context, pool);
-  const live = await ourScaleSet(access);
-  const { outcome } = await access.azure.tearDown(instanceRemains({ live }, instanceIdOf(pass.object)));
+  const tearDown = (live?: ArmResource): Promise<EngineResult> =>
+    access.azure.tearDown(instanceRemains({ ...access, live }, instanceIdOf(pass.object)));
   pass.status.provisioningState = 'Deleting';
-  return outcome;
+  // Azure allows 12 reads of a scale set a minute, so it is asked only where the instance's own tags prove nothing.
+  const { report, outcome } = await tearDown();
+  if (!report.resources.some(({ borrowed }) => borrowed)) return outcome;
+  return (await tearDown(await ourScaleSet(access))).outcome;
 }

@@ -98,12 +98,10 @@ async function observe(
 
 /** Tells Cluster API which instances there are, and stores what must be known before the scale set is written. */
 async function publish({ provider, registry, pass, wakePoolMachine }: PoolContext, facts: PoolFacts): Promise<void> {
-  const { live, members, model, machinePool, desired, size, spec } = facts;
-  const hasArrived = members.length === desired && members.every(({ isReady, isOutdated }) => isReady && !isOutdated);
-  const reached = facts.driftPolicy !== 'report' ? undefined : hasArrived ? facts.goal : model.memo.reached;
+  const { live, members, machinePool, desired, size, spec } = facts;
   const providerIDList = members.map(({ providerId }) => providerId).toSorted();
   await pass.update({
-    metadata: { annotations: { [MEMO_ANNOTATION]: memoText({ ...model.memo, reached }) } },
+    metadata: { annotations: { [MEMO_ANNOTATION]: memoText(facts.memo) } },
     spec: {
       providerID: spec.providerID || (live && providerIdOf(live.id)),
       providerIDList: providerIDList.length > 0 || spec.providerIDList ? providerIDList : undefined,
@@ -177,11 +175,15 @@ async function reconcile(context: PoolContext): Promise<Outcome> {
 
   const outcome = await writeScaleSet(context, facts);
   // Instances come and go during an operation, and nothing announces that.
-  if (outcome.state === 'waiting') return { ...outcome, requeueAfterMs: outcome.requeueAfterMs ?? 2 * requeueMs };
+  const later = { requeueAfterMs: 2 * requeueMs };
+  if (outcome.state === 'waiting') {
+    // How far the pool is says more than that Azure is at work.
+    const { reason, message } = (outcome.reason === 'Creating' && unfinished) || outcome;
+    return waiting(reason, message, outcome.requeueAfterMs === undefined ? later : outcome);
+  }
   if (outcome.state !== 'done') return outcome;
   if (lack) return lack;
   const nodes = context.nodes();
-  const later = { requeueAfterMs: 2 * requeueMs };
   if (nodes.state === 'unreachable') return waiting('WorkloadClusterUnreachable', nodes.message, later);
   if (unfinished) return outcomeOf(unfinished, later);
   if (facts.live && isInFlux(facts.live)) return done(later);

@@ -13,6 +13,8 @@ import type { Representation } from './members.ts';
 import { scaleSetNameOf } from './names.ts';
 import { Sightings } from './sightings.ts';
 
+const FEW = 3;
+
 export interface PoolRegistry {
   readonly provider: Provider;
   readonly pools: Store<AzureMachinePool>;
@@ -31,6 +33,15 @@ export interface PoolRegistry {
 export function ownerRefOf(object: KubeObject, kind: { group: string; kind: string }): ObjectRef | undefined {
   const name = ownerOf(object, kind)?.name;
   return name === undefined ? undefined : { namespace: object.metadata.namespace, name };
+}
+
+/**
+ * Whether Azure is at work on the scale set, or many of its instances are leaving. Each pass costs a list then, of
+ * which Azure allows 10 a minute, so the pool looks on its own timer and not after every change.
+ */
+export function isChurning({ sightings, representationsOf }: PoolRegistry, pool: ObjectRef): boolean {
+  if (sightings.isInFlux(keyOf(pool))) return true;
+  return representationsOf(pool).filter(({ machine }) => machine?.metadata.deletionTimestamp).length > FEW;
 }
 
 export function openRegistry(provider: Provider): PoolRegistry {

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { useEngineRig } from '../../../test/support/engine-rig.ts';
-import { riggedPool } from '../../../test/support/pool-rig.ts';
+import { primaryAddressOf, riggedPool } from '../../../test/support/pool-rig.ts';
 import { instanceRemains, poolBlueprint } from './blueprint.ts';
 import { limitsOf } from './rollout.ts';
 import { showFacts } from './status.ts';
@@ -12,12 +12,16 @@ const SIZES = ['Standard_D2s_v3', 'Standard_D4s_v3'];
 describe.each(['Uniform', 'Flexible'])('a %s pool', (orchestrationMode) => {
   const spec = { orchestrationMode };
 
-  test('goes from 3 to 50 with one write, and is quiet after a restart', async () => {
+  test('goes from 3 to 50 with one write however long that takes, and is quiet after a restart', async () => {
     const rig = newRig();
+    rig.simulator.configure(rig.subscription, { policyTags: [{ path: 'ScaleSets', tags: { policy: 'yes' } }] });
     const pool = await riggedPool(rig, { spec });
     await pool.settle();
     rig.takeWrites();
     pool.machinePool.spec.replicas = 50;
+    const held = rig.fault({ kind: 'operation-held', method: 'PUT' });
+    for (let passes = 0; passes < 3; passes++) expect((await pool.pass()).report.complete).toBe(false);
+    rig.simulator.deleteFault(held);
     expect((await pool.settle()).facts.members).toHaveLength(50);
     rig.restart();
     await pool.settle();
@@ -65,7 +69,7 @@ describe.each(['Uniform', 'Flexible'])('a %s pool', (orchestrationMode) => {
     expect(foreign).toHaveLength(2);
     rig.takeWrites();
     for (const id of [...foreign, pool.id, ''])
-      await rig.object(id).tearDown(instanceRemains({ live: pool.live() }, id));
+      await rig.object(id).tearDown(instanceRemains({ ...pool.inputs(), live: pool.live() }, id));
     expect(rig.takeWrites()).toEqual([]);
   });
 
@@ -145,6 +149,31 @@ test('a failed read is not taken for an empty pool, nor a lagging list for a del
 
   rig.fault({ method: 'GET', path: '/virtualMachines/', status: 500, code: 'InternalError' });
   await expect(pool.facts()).rejects.toThrow('InternalError');
+});
+
+test("an instance without the pool's tags is deleted only on the word of its scale set", async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig, { replicas: 1, spec: { orchestrationMode: 'Flexible' } });
+  await pool.settle();
+  const [id] = pool.ids() as [string];
+  await rig.edit(id, (live) => (live.tags = {}));
+  await rig.object(id).tearDown(instanceRemains({ ...pool.inputs(), live: undefined }, id));
+  expect(pool.ids()).toEqual([id]);
+  await rig.object(id).tearDown(instanceRemains({ ...pool.inputs(), live: pool.live() }, id));
+  expect(pool.ids()).toEqual([]);
+});
+
+test('a backend pool that is added after the last read survives a scale-up', async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig, { replicas: 1 });
+  await pool.settle();
+  pool.machinePool.spec.replicas = 2;
+  const facts = await pool.facts();
+  const balancer = rig.resources().find(({ type }) => type.endsWith('loadBalancers'));
+  const backends = [{ id: balancer.properties.backendAddressPools[0].id }];
+  await rig.edit(pool.id, (live) => (primaryAddressOf(live).loadBalancerBackendAddressPools = backends));
+  await pool.object.apply(poolBlueprint(facts));
+  expect([pool.ids().length, primaryAddressOf(pool.live()).loadBalancerBackendAddressPools]).toEqual([2, backends]);
 });
 
 test('a count that moves between the decision and the write is left alone', async () => {

@@ -11,7 +11,7 @@ import {
 import { keyOf, mapped, type Change, type KubeObject, type ObjectRef, type Watch } from '../../runtime/index.ts';
 import { credentialWatches, specChanged } from '../identity/watches.ts';
 import { clusterKeysOf } from '../stores.ts';
-import { ownerRefOf, type PoolRegistry } from './registry.ts';
+import { isChurning, ownerRefOf, type PoolRegistry } from './registry.ts';
 
 function changeIn<T extends KubeObject>(partOf: (object: T) => unknown): (change: Change<T>) => boolean {
   return ({ previous, current }) => !previous || !current || !isDeepStrictEqual(partOf(previous), partOf(current));
@@ -28,7 +28,7 @@ function poolOfMachinePool({ metadata, spec }: MachinePool): ObjectRef[] {
 }
 
 export function poolWatches(registry: PoolRegistry): Watch[] {
-  const { provider, machinePools, poolMachines, controlPlanes, sightings } = registry;
+  const { provider, machinePools, poolMachines, controlPlanes } = registry;
   const { stores } = provider;
   const poolsIn = (host: KubeObject): ObjectRef[] =>
     clusterKeysOf(host).flatMap((key) => registry.poolsOfCluster(key).map(({ metadata }) => metadata));
@@ -36,11 +36,10 @@ export function poolWatches(registry: PoolRegistry): Watch[] {
     const name = spec?.template?.spec?.bootstrap?.dataSecretName;
     return name ? [keyOf({ namespace, name })] : [];
   });
-  // While Azure works on a scale set each pass costs a list, and the pool looks on its own timer anyway.
   const poolOf = (poolMachine: AzureMachinePoolMachine | undefined): ObjectRef[] => {
     const pool = poolMachine && ownerRefOf(poolMachine, AzureMachinePool);
     const isDeleting = pool && registry.pools.get(pool)?.metadata.deletionTimestamp;
-    return pool && (isDeleting || !sightings.isInFlux(keyOf(pool))) ? [pool] : [];
+    return pool && (isDeleting || !isChurning(registry, pool)) ? [pool] : [];
   };
   const poolOfMachine = ({ metadata: { namespace }, spec }: Machine): ObjectRef[] => {
     const name = referencedName(spec?.infrastructureRef, AzureMachinePoolMachine);
