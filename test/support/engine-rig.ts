@@ -105,6 +105,17 @@ function rigIn({ simulator, ca, call }: Awaited<ReturnType<typeof simulatedAzure
     },
     fault: ({ path = '', ...fault }: Fault) => simulator.addFault({ ...fault, path: `${subscription}.*${path}` }),
     requests,
+    /** From now until a restart, keeps the wire body of the last PUT to each ID. */
+    recordBodies() {
+      const bodies = new Map<string, object>();
+      const arm = client.arm(credential);
+      const write = arm.write.bind(arm);
+      arm.write = (method, id, options) => {
+        if (method === 'PUT') bodies.set(id, JSON.parse(JSON.stringify(options.body)));
+        return write(method, id, options);
+      };
+      return bodies;
+    },
     /** The engine's writes since the last call, as `PUT name`. */
     takeWrites() {
       const writes = requests().filter(({ method }) => method !== 'GET');
