@@ -125,6 +125,8 @@ test(
   async () => {
     const rig = newRig();
     const sent = rig.recordBodies();
+    // The bodies are sent again as they first were, without the children that came later.
+    rig.simulator.configure(rig.subscription, { switches: { omittedLoadBalancerLists: 'kept' } });
     await everything(rig);
     expect(new Set([...sent.keys()].map((id) => id.split('/').at(-2))).size).toBe(20);
     for (const [id, body] of sent) {

@@ -1,7 +1,7 @@
 // CAPZ's published flavors come up, stay quiet and go away.
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { AzureMachine, providerKinds } from '../../src/api/index.ts';
 import { existingKind, Secret } from '../../src/runtime/index.ts';
@@ -13,7 +13,7 @@ const files = globSync('*/*.yaml', { cwd: folder }).filter((file) => !file.inclu
 const DEFAULT = 'v1.26.0/default.yaml';
 const SUBSCRIPTION = '00000000-0000-0000-0000-000000000001';
 const MachineDeployment = existingKind({ group: 'cluster.x-k8s.io', version: 'v1beta2', kind: 'MachineDeployment' });
-const slowly = { timeout: 240_000, interval: 500 };
+const slowly = { timeout: 240_000, interval: 1000 };
 
 let shared: Awaited<ReturnType<typeof privateSandbox>>;
 beforeAll(async () => {
@@ -50,7 +50,7 @@ async function untilReady({ client, namespace }: TestSandbox, manifest: string, 
       ),
     ];
   };
-  await expect.poll(unready, slowly).toEqual([machines]);
+  await vi.waitFor(async () => expect(await unready()).toEqual([machines]), slowly);
 }
 
 async function expectQuiet(sandbox: TestSandbox, resyncs: number) {
@@ -64,7 +64,7 @@ async function expectQuiet(sandbox: TestSandbox, resyncs: number) {
 
 async function expectCleanDeletion(sandbox: TestSandbox) {
   await sandbox.kubectl(['delete', 'clusters', '--all', '--wait=false']);
-  await expect.poll(() => sandbox.client.list(Cluster, sandbox), slowly).toEqual([]);
+  await vi.waitFor(async () => expect(await sandbox.client.list(Cluster, sandbox)).toEqual([]), slowly);
   expect(await sandbox.resources()).toEqual([]);
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { AzureCluster, AzureMachine, RECORD_ANNOTATION } from '../../src/api/index.ts';
-import { existingKind } from '../../src/runtime/index.ts';
+import { existingKind, Namespace } from '../../src/runtime/index.ts';
 import { sharedSandbox } from '../support/sandbox.ts';
 import { afterResyncs, applyWorkload, Cluster, conditionOf, Machine, versionsIn } from '../support/workload.ts';
 
@@ -178,6 +178,46 @@ test.each(['our tag', "CAPZ's tag alone"])(
     expect(await first.resources()).toEqual([]);
   },
 );
+
+test("a cluster's network stays while another cluster runs in it", async () => {
+  const [first, second] = [await sharedSandbox(), await sharedSandbox()];
+  const landlord = await applyWorkload(first, { controlPlanes: 0 });
+  await landlord.ready();
+  const subnets = [
+    { name: 'demo-controlplane-subnet', role: 'control-plane' },
+    { name: 'demo-node-subnet', role: 'node' },
+  ];
+  const cluster = {
+    subscriptionID: first.subscription,
+    resourceGroup: 'tenant',
+    networkSpec: { vnet: { name: 'demo-vnet', resourceGroup: 'demo' }, subnets },
+  };
+  const tenant = await applyWorkload(second, { controlPlanes: 0, cluster, clusterName: 'tenant' });
+  await tenant.ready();
+
+  await landlord.startDeleting();
+  await expect
+    .poll(async () => conditionOf(await landlord.azureCluster()))
+    .toMatchObject({ reason: 'DeletionBlocked', message: expect.stringContaining(second.namespace) });
+  expect((await landlord.live(landlord.network('virtualNetworks/demo-vnet'))).properties.subnets).toHaveLength(2);
+  await tenant.startDeleting();
+  await Promise.all([tenant.gone(), landlord.gone()]);
+  expect(await first.resources()).toEqual([]);
+});
+
+test('the orphan policy holds when the whole namespace is deleted', async () => {
+  const sandbox = await sharedSandbox();
+  const workload = await applyWorkload(sandbox);
+  await workload.ready();
+  await sandbox.clearRequests();
+  await workload.patch(Cluster, 'demo', { metadata: { annotations: { [DELETION_POLICY]: 'orphan' } } });
+  // The namespace's controller deletes kinds in no set order, and this is the worst one.
+  const [{ metadata }] = await workload.machines();
+  await sandbox.client.delete(Namespace, { name: sandbox.namespace });
+  await sandbox.client.delete(AzureMachine, metadata);
+  await expect.poll(() => sandbox.client.get(AzureMachine, metadata)).toBeUndefined();
+  expect(await sandbox.writes()).toEqual([]);
+});
 
 test('the orphan policy keeps everything in Azure, and a misspelt one deletes nothing', async () => {
   const sandbox = await sharedSandbox();

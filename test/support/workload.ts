@@ -1,5 +1,5 @@
 // Drives a workload cluster in a sandbox, as a user would.
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import {
   AzureCluster,
   AzureMachine,
@@ -22,6 +22,8 @@ export function conditionOf(object: any, type = 'Ready') {
 export interface WorkloadOptions {
   controlPlanes?: number;
   workers?: number;
+  /** Of the Cluster alone. Default: `demo`. */
+  clusterName?: string;
   /** Merged into the AzureCluster's spec. */
   cluster?: object;
   /** Merged into the workers' AzureMachineTemplate. */
@@ -33,7 +35,7 @@ export interface WorkloadOptions {
 /** Applies the example cluster `demo`. It is paused when the test ends, so that it costs later tests nothing. */
 export async function applyWorkload(
   sandbox: TestSandbox,
-  { controlPlanes = 1, workers = 0, cluster, worker, edit }: WorkloadOptions = {},
+  { controlPlanes = 1, workers = 0, clusterName = 'demo', cluster, worker, edit }: WorkloadOptions = {},
 ) {
   const { client, namespace, subscription } = sandbox;
   const objects = exampleCluster(subscription);
@@ -42,19 +44,21 @@ export async function applyWorkload(
   byKind.MachineDeployment.spec.replicas = workers;
   Object.assign(byKind.AzureCluster.spec, cluster);
   Object.assign(byKind.AzureMachineTemplate.spec.template.spec, worker);
+  byKind.Cluster.metadata.name = clusterName;
+  byKind.MachineDeployment.spec.clusterName = byKind.MachineDeployment.spec.template.spec.clusterName = clusterName;
   edit?.(byKind);
   const manifest = objects.map((object) => JSON.stringify(object)).join('\n');
   await sandbox.kubectl(['apply', '--server-side', '-f', '-'], { input: manifest });
 
-  const ref = { namespace, name: 'demo' };
+  const ref = { namespace, name: clusterName };
   const patch = (kind: Kind<any>, name: string, change: object) => client.patch(kind, { namespace, name }, change);
   onTestFinished(() =>
-    patch(Cluster, 'demo', { spec: { paused: true } }).then(
+    patch(Cluster, clusterName, { spec: { paused: true } }).then(
       () => {},
       () => {},
     ),
   );
-  const azureCluster = (): Promise<any> => client.get(AzureCluster, ref);
+  const azureCluster = (): Promise<any> => client.get(AzureCluster, { namespace, name: 'demo' });
   const machines = (): Promise<any[]> => client.list(AzureMachine, { namespace });
   const group = `/subscriptions/${byKind.AzureCluster.spec.subscriptionID}/resourceGroups/demo`;
   const summary = (object: any) =>
@@ -110,14 +114,17 @@ export async function afterResyncs({ info, client }: TestSandbox, count: number,
     return { isIdle, counts: kinds.map((kind) => total('controller_runtime_reconcile_total', kind)) };
   };
   const start = sinceStart ? kinds.map(() => 0) : (await passes()).counts;
-  const isReached = async () => {
+  const countObjects = () => Promise.all(kinds.map(async (kind) => (await client.list(kind)).length));
+  let objects = await countObjects();
+  let polls = 0;
+  const requireReached = async () => {
+    // Other tests' objects may go meanwhile, and listing is dear.
+    if (++polls % 10 === 0) objects = await countObjects();
     const { isIdle, counts } = await passes();
-    const objects = await Promise.all(kinds.map((kind) => client.list(kind)));
-    return (
-      (isIdle || !sinceStart) && counts.every((done, index) => done >= start[index]! + count * objects[index]!.length)
-    );
+    const isReached = counts.every((done, index) => done >= start[index]! + count * objects[index]!);
+    if (!isReached || (sinceStart && !isIdle)) throw new Error(`passes so far: ${counts.join()}`);
   };
-  await expect.poll(isReached, { timeout: 120_000, interval: 500 }).toBe(true);
+  await vi.waitFor(requireReached, { timeout: 120_000, interval: 400 });
 }
 
 /** The version of every object in the namespace that the manager could write. */

@@ -3,7 +3,7 @@ import type { ArmError } from '../client/errors.ts';
 import { idKey, isWithin, sameId } from '../resource-id.ts';
 import type { Blueprint, Target } from './blueprint.ts';
 import { claim, converge } from './converge.ts';
-import { walk } from './graph.ts';
+import { distinctById, walk } from './graph.ts';
 import { leftovers, noteRefresh, noteSpec } from './leftovers.ts';
 import { Locks } from './locks.ts';
 import { remove, type RemovalGuard } from './remove.ts';
@@ -71,13 +71,18 @@ export class Engine {
 
     const finished = this.#tornDown.get(subject) ?? new Map<string, Finding>();
     this.#tornDown.set(subject, finished);
-    const resources = await walk([...blueprint.resources, ...extra], 'delete', async (target: Target, dependents) => {
-      if (!dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
-      if (coveredBy && isWithin(target.id, coveredBy) && !sameId(target.id, coveredBy)) return { state: 'kept' };
-      const finding = finished.get(idKey(target.id)) ?? (await remove(run, target, guard));
-      if (finding.state === 'gone' || finding.borrowed) finished.set(idKey(target.id), { ...finding, live: undefined });
-      return finding;
-    });
+    const resources = await walk(
+      distinctById([...blueprint.resources, ...extra]),
+      'delete',
+      async (target: Target, dependents) => {
+        if (!dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
+        if (coveredBy && isWithin(target.id, coveredBy) && !sameId(target.id, coveredBy)) return { state: 'kept' };
+        const finding = finished.get(idKey(target.id)) ?? (await remove(run, target, guard));
+        if (finding.state === 'gone' || finding.borrowed)
+          finished.set(idKey(target.id), { ...finding, live: undefined });
+        return finding;
+      },
+    );
     // If the cover turns out to stay, what it was to take along is still to be deleted.
     const checked = resources.map((resource): ResourceReport =>
       sameId(resource.id, coveredBy) && resource.state === 'kept'
@@ -104,14 +109,17 @@ export class Engine {
       'implied' in resource ? claim(run, resource) : converge(run, resource, dependencies, isRefresh),
     );
 
-    // Updates go first, since they detach what is to be deleted. A failed one may be waiting for the deletion.
-    const isUpdating = wanted.some(({ state }) => state === 'busy');
     const unwanted = leftovers(run, (entry) => entry.unwanted === true);
     const removed = await walk(unwanted, 'delete', async (target, dependents) => {
-      if (isUpdating || !dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
+      const displaced = wanted.filter((resource) => isDisplacedBy(resource, target));
+      const isDue =
+        displaced.length > 0 || wanted.every((resource) => isFinished(resource) || hasFailedAbove(resource, target));
+      if (!isDue || !dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
       const finding = await remove(run, target);
-      if (finding.state === 'gone' || finding.state === 'kept') run.record.delete(target.id);
-      return finding;
+      if (finding.state !== 'gone' && finding.state !== 'kept') return finding;
+      run.record.delete(target.id);
+      for (const { id } of displaced) this.#shared.setbacks.clear(id);
+      return displaced.length > 0 ? { ...finding, retryAfterMs: 0 } : finding;
     });
     await run.save();
     return this.#report(run, [...wanted, ...removed]);
@@ -133,4 +141,14 @@ export class Engine {
       retryAfterMs: delays.length > 0 ? Math.min(...delays) : undefined,
     };
   }
+}
+
+/** What left the spec stays until its replacement works, unless that needs its address range. */
+function isDisplacedBy({ type, action, error }: ResourceReport, old: Target): boolean {
+  return type.name === old.type.name && action === 'create' && /Overlap/.test(error?.code ?? '');
+}
+
+/** A child can be why its parent has failed, as an extension can for its VM. */
+function hasFailedAbove({ id, state }: ResourceReport, child: Target): boolean {
+  return state === 'failed' && isWithin(child.id, id);
 }

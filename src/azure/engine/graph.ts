@@ -8,6 +8,11 @@ const SOONEST_REREAD_MS = 500;
 
 type Visit<T> = (target: T, earlier: readonly ResourceReport[]) => Promise<Finding>;
 
+/** The first of each ID. */
+export function distinctById<T extends Pick<Target, 'id'>>(targets: readonly T[]): T[] {
+  return [...Map.groupBy(targets, ({ id }) => idKey(id)).values()].flatMap(([first]) => first ?? []);
+}
+
 /** For each target, those to visit before it. */
 function predecessors<T extends Target>(targets: readonly T[], order: 'create' | 'delete'): Map<T, T[]> {
   const byKey = new Map(targets.map((target) => [idKey(target.id), target]));

@@ -1,6 +1,7 @@
 export type * from './blueprint.ts';
 export * from './engine.ts';
 export { fingerprint } from './fingerprint.ts';
+export { distinctById } from './graph.ts';
 export { observe, provisioningOf, type ObserveOptions, type Provisioning } from './observe.ts';
 export { AppliedRecord } from './record.ts';
 export type { RemovalGuard } from './remove.ts';

@@ -112,10 +112,10 @@ export class Run {
     return { live, parent, parentIsOurs, ownership: isProven ? { state: 'ours' } : tagged };
   }
 
-  /** Whether a resource without the owner's tags is ours. The record never stands in for a tag that is missing. */
+  /** Whether a resource without the owner's tags is ours. By default, nothing stands in for a missing tag. */
   proves(target: Target, live: JsonObject, facts: { created: boolean; parentIsOurs: boolean }): boolean {
-    if (target.type.tagged !== false) return false;
-    return target.proof ? target.proof({ live, ...facts }) : facts.created || facts.parentIsOurs;
+    if (target.proof) return target.proof({ live, ...facts });
+    return target.type.tagged === false && (facts.created || facts.parentIsOurs);
   }
 
   /** The operation that is running on a resource, resuming a stored one. The run is woken when it ends. */

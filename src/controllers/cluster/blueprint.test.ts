@@ -502,7 +502,6 @@ test('a cluster as CAPZ v1.4.5 left it gets no write, no twin and no open port, 
   const { resources } = await settle();
   expect(rig.takeWrites()).toEqual([]);
   expect(resources.flatMap(({ differences = [] }) => differences)).toEqual([
-    'securityRules.allow_ssh',
     'probes.httpsprobe',
     'loadBalancingRules.lbrulehttps.probe.id',
   ]);
@@ -515,4 +514,62 @@ test('a cluster as CAPZ v1.4.5 left it gets no write, no twin and no open port, 
   ).toEqual(['TCPProbe', 'HTTPSProbe']);
   await tearDown();
   expect(names(rig.resources())).toEqual(['net', 'prod']);
+});
+
+describe('a running API server', () => {
+  test("keeps its port when the Cluster's changes", async () => {
+    const { rig, cluster, settle } = await running();
+    cluster.spec!.clusterNetwork = { apiServerPort: 443 };
+    await settle();
+    expect(rig.takeWrites()).toEqual([]);
+  });
+
+  test('keeps its load balancer and address even if an edit got past admission', async () => {
+    const { rig, azureCluster, settle, live } = await running();
+    Object.assign(azureCluster.spec, {
+      controlPlaneEnabled: false,
+      networkSpec: { ...azureCluster.spec.networkSpec, apiServerLB: undefined },
+    });
+    await settle();
+    expect(rig.takeWrites().filter((write) => write.startsWith('DELETE'))).toEqual([]);
+    expect(live('publicIPAddresses/pip-prod-apiserver')).toBeDefined();
+  });
+
+  test('is not opened to SSH by an edit or a refresh', async () => {
+    const subnets = [
+      {
+        name: 'all',
+        role: 'cluster',
+        securityGroup: { name: 'nsg', securityRules: [{ ...webRule, name: 'ssh', destinationPorts: '22' }] },
+      },
+    ];
+    const { azureCluster, object, settle, live } = await running({ networkSpec: { subnets } });
+    azureCluster.spec.networkSpec.subnets[0].securityGroup.securityRules = [{ ...webRule, priority: 2200 }];
+    object.options = { refresh: 'now' };
+    await settle();
+    expect(names(live('networkSecurityGroups/nsg').properties.securityRules)).toEqual(['allow_apiserver', 'web']);
+  });
+});
+
+test('what left the spec stays while its replacement fails, unless it is in the way of that', async () => {
+  const subnets = [
+    { name: 'cp', role: 'control-plane' },
+    { name: 'a', role: 'node' },
+  ];
+  const networkSpec = { subnets, vnet: { peerings: [{ resourceGroup: 'hub', remoteVnetName: 'hub' }] } };
+  const { rig, azureCluster, settle, live } = await running({ networkSpec }, {}, (rig) =>
+    seedVnet(rig, 'hub', '172.16.0.0/16'),
+  );
+  const edited = azureCluster.spec.networkSpec;
+  edited.vnet.peerings[0].remoteVnetName = 'typo';
+  await settle(
+    ({ resources }) =>
+      resources.some(({ state }) => state === 'failed') && resources.every(({ state }) => state !== 'busy'),
+  );
+  expect(rig.takeWrites().filter((write) => write.startsWith('DELETE'))).toEqual([]);
+
+  edited.vnet.peerings[0].remoteVnetName = 'hub';
+  edited.subnets[1].name = 'renamed';
+  await settle();
+  expect(names(live('virtualNetworks/prod-vnet').properties.subnets)).toEqual(['cp', 'renamed']);
 });

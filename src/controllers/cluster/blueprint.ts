@@ -1,4 +1,11 @@
-import { idKey, isWithin, type Blueprint, type Json, type ResourceType, type Wanted } from '../../azure/index.ts';
+import {
+  distinctById,
+  isWithin,
+  type Blueprint,
+  type Json,
+  type ResourceType,
+  type Wanted,
+} from '../../azure/index.ts';
 import type { ClusterFacts } from './facts.ts';
 import { bastion, bastionType } from './resources/bastion.ts';
 import { groups } from './resources/group.ts';
@@ -28,11 +35,6 @@ const REMOVABLE_TYPES = [
   routeTableType,
 ];
 
-/** Subnets may share a route table, and gateways an address. The first mention describes it. */
-function distinct(resources: readonly Wanted[]): Wanted[] {
-  return [...Map.groupBy(resources, ({ id }) => idKey(id)).values()].flatMap(([first]) => first ?? []);
-}
-
 /** The spec without the fields that Capstan fills in. */
 function usersPart({ layout: { spec }, apiServerPort }: ClusterFacts): Json {
   const { vnet: vnetSpec, subnets: subnetSpecs, ...network } = spec.networkSpec ?? {};
@@ -48,6 +50,8 @@ function leftover(facts: ClusterFacts, id: string, type: ResourceType): ReturnTy
   const { groupId, vnetGroupId, vnetId, dnsZoneId } = facts.layout;
   // The far half of a peering lies outside what the spec still names, so it must prove itself by what it points at.
   if (type === peeringType) return peeringClaim(facts, id);
+  // A spec that has lost its API server's load balancer is more likely a mistake than a wish to cut the cluster off.
+  if (!facts.layout.apiBalancer && (type === loadBalancerType || type === publicIpType)) return { keep: true };
   const parents = type === subnetType ? [vnetId] : type.parent ? [dnsZoneId] : [groupId, vnetGroupId];
   return parents.some((parent) => parent && isWithin(id, parent)) ? { keep: facts.isWantedElsewhere(id) } : undefined;
 }
@@ -58,7 +62,8 @@ export function clusterBlueprint(facts: ClusterFacts): Blueprint & { readonly re
   return {
     owner,
     spec: usersPart(facts),
-    resources: distinct([
+    // Subnets may share a route table, and gateways an address.
+    resources: distinctById([
       ...groups(layout, layout.spec),
       vnet(facts),
       ...securityGroups(facts),

@@ -21,6 +21,8 @@ export interface ClusterFacts {
   readonly dnsSuffix: string;
   readonly failureDomains: readonly string[];
   readonly liveVnet: ArmResource | undefined;
+  /** Absent where there is none yet. */
+  readonly liveControlPlaneGroup?: ArmResource | undefined;
   readonly record: Pick<AppliedRecord, 'get'>;
   /** Whether another cluster wants the same resource. */
   readonly isWantedElsewhere: (id: string) => boolean;

@@ -13,6 +13,8 @@ import { layoutOf, type ClusterLayout } from './layout.ts';
 export interface Neighbourhood {
   readonly owner: Owner;
   readonly isWantedElsewhere: (id: string) => boolean;
+  /** A running cluster that wants the same resource. */
+  readonly userOf: (id: string) => string | undefined;
   /** A running cluster that has, or uses, something in this group. */
   readonly tenantOf: (groupId: string) => string | undefined;
 }
@@ -85,12 +87,14 @@ export class Neighbours {
       status?.ready === true || Boolean(spec.controlPlaneEndpoint?.host && metadata.finalizers?.length);
     const describe = (other: AzureCluster | undefined): string | undefined =>
       other && `AzureCluster ${keyOf(other.metadata)}`;
+    const userOf = (id: string): string | undefined =>
+      describe(others.find((other) => isRunning(other) && !other.metadata.deletionTimestamp && this.#wants(other, id)));
     return {
       owner: clusterOwner(layout.cluster, {
         olderClaimant: (id) => describe(olderNamesakes.find((other) => this.#wants(other, id))),
       }),
-      isWantedElsewhere: (id) =>
-        others.some((other) => isRunning(other) && !other.metadata.deletionTimestamp && this.#wants(other, id)),
+      userOf,
+      isWantedElsewhere: (id) => userOf(id) !== undefined,
       tenantOf: (groupId) =>
         describe(
           others.find(

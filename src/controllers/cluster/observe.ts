@@ -5,6 +5,8 @@ import type { SizeCatalog } from '../sizes/catalog.ts';
 import type { ClusterFacts } from './facts.ts';
 import { layoutOf } from './layout.ts';
 import type { Neighbourhood, Neighbours } from './neighbours.ts';
+import { loadBalancerType, servedPortOf } from './resources/load-balancer.ts';
+import { controlPlaneGroupIdOf, securityGroupType } from './resources/security-group.ts';
 import { vnetType } from './resources/vnet.ts';
 
 type FailureDomains = AzureClusterStatus['failureDomains'];
@@ -21,18 +23,26 @@ export async function observeCluster(subject: ClusterSubject, lookups: Lookups):
   const { azureCluster, cluster, gates, neighbours } = subject;
   const { arm, subscriptionId } = lookups.account;
   const layout = layoutOf(azureCluster, cluster.metadata.name, subscriptionId);
-  return {
+  const isDeleting = azureCluster.metadata.deletionTimestamp !== undefined;
+  const facts = {
     ...neighbours.of(azureCluster, layout),
     layout,
     gates,
     apiServerPort: apiServerPort(cluster),
     dnsSuffix: arm.cloud.resourceManagerVMDNSSuffix,
     failureDomains: zonesOf(azureCluster.status?.failureDomains),
-    liveVnet: await lookups.look(vnetType, layout.vnetId, {
-      fresh: azureCluster.metadata.deletionTimestamp !== undefined,
-    }),
+    liveVnet: await lookups.look(vnetType, layout.vnetId, { fresh: isDeleting }),
     record: lookups.record,
   };
+  if (isDeleting || !layout.apiBalancer) return facts;
+
+  const groupId = controlPlaneGroupIdOf(facts);
+  const [balancer, liveControlPlaneGroup] = await Promise.all([
+    lookups.look(loadBalancerType, layout.apiBalancer.id),
+    groupId ? lookups.look(securityGroupType, groupId) : undefined,
+  ]);
+  // Kubeconfigs and running API servers have the port, and no webhook of ours can keep the Cluster's from changing.
+  return { ...facts, liveControlPlaneGroup, apiServerPort: servedPortOf(balancer) ?? facts.apiServerPort };
 }
 
 /** The location's zones. One is never dropped once machines may have been placed in it. */

@@ -1,4 +1,5 @@
 import { AzureCluster, INFRASTRUCTURE_GROUP, MANAGED_BY_ANNOTATION } from '../../api/index.ts';
+import { isWithin, type RemovalGuard } from '../../azure/index.ts';
 import { done, mapped, waiting, type Outcome, type Pass } from '../../runtime/index.ts';
 import { holdIdentity } from '../identity/finalizer.ts';
 import { credentialWatches } from '../identity/watches.ts';
@@ -7,12 +8,13 @@ import type { EnginePass } from '../lifecycle/engine-pass.ts';
 import type { Provider } from '../provider.ts';
 import { clusterKeysOf, owningClusterName } from '../stores.ts';
 import { clusterBlueprint } from './blueprint.ts';
-import type { ClusterFacts } from './facts.ts';
+import { ownsVnet, type ClusterFacts } from './facts.ts';
 import { goesWhole, groupGuard } from './group-removal.ts';
 import { watchMembers, type Members } from './members.ts';
 import type { Neighbourhood } from './neighbours.ts';
 import { observeCluster, observeFailureDomains, zonesOf } from './observe.ts';
 import { publishOutputs } from './outputs.ts';
+import { groupType } from './resources/group.ts';
 
 const CONDITIONS = {
   ResourceGroupReady: 'always',
@@ -103,6 +105,15 @@ async function finalize({ pass, azure, facts }: Context): Promise<Outcome> {
   const { layout } = facts;
   const groupOwner = { ...facts, cluster: layout.cluster };
   const coveredBy = (await goesWhole(azure, layout, groupOwner)) ? layout.groupId : undefined;
-  const guard = groupGuard(azure, groupOwner, (message) => pass.event('Warning', 'DeletingForeignResources', message));
+  const guardGroup = groupGuard(azure, groupOwner, (message) =>
+    pass.event('Warning', 'DeletingForeignResources', message),
+  );
+  const guard: RemovalGuard = async (target, live) => {
+    // Another cluster in our vnet may rely on any subnet or peering of it, whether or not Azure would object.
+    const user = facts.userOf(ownsVnet(facts) && isWithin(target.id, layout.vnetId) ? layout.vnetId : target.id);
+    return user && target.type !== groupType
+      ? `is used by ${user}, so it is not deleted until that cluster is`
+      : guardGroup(target, live);
+  };
   return (await azure.tearDown(clusterBlueprint(facts), { coveredBy, guard })).outcome;
 }

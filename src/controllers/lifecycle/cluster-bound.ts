@@ -14,6 +14,7 @@ import {
   failed,
   keyOf,
   mapped,
+  Namespace,
   OutcomeError,
   stalled,
   waiting,
@@ -237,14 +238,18 @@ async function screen<T extends Reconciled>(
   // What is about to be deleted is not repaired or made again.
   if (!isDeleting) return isClusterDeleting ? 'untouched' : undefined;
   const policy = cluster.metadata.annotations?.[DELETION_POLICY_ANNOTATION] ?? 'delete';
-  const policyApplies = isClusterDeleting || isWholeCluster;
-  if (policyApplies && policy !== 'orphan' && policy !== 'delete') {
+  // A namespace's objects are deleted in no set order, so a machine's turn can come before its Cluster's.
+  const policyApplies =
+    policy !== 'delete' &&
+    (isClusterDeleting ||
+      isWholeCluster ||
+      (await pass.client.get(Namespace, { name: namespace }))?.metadata.deletionTimestamp);
+  if (policyApplies && policy !== 'orphan') {
     // No webhook of ours sees a Cluster, and a misspelt `orphan` must not delete anything.
     const message = `the Cluster's annotation ${DELETION_POLICY_ANNOTATION} must be orphan or delete, not ${JSON.stringify(policy)}`;
     throw new OutcomeError(stalled('InvalidDeletionPolicy', message));
   }
-  const orphans = policyApplies && policy === 'orphan';
-  if (!orphans && annotations?.[DELETE_FOR_MOVE_ANNOTATION] === undefined) return undefined;
+  if (!policyApplies && annotations?.[DELETE_FOR_MOVE_ANNOTATION] === undefined) return undefined;
   pass.event('Normal', 'Orphaned', 'Its Azure resources are left in place');
   return 'released';
 }

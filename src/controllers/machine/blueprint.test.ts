@@ -250,7 +250,11 @@ describe('what is made', () => {
       undefined,
       'confidential computing',
     ],
-    [{ networkInterfaces: Array.from({ length: 9 }, () => ({})) }, undefined, 'network interfaces'],
+    [
+      { dataDisks: ['a', 'b', 'c', 'd', 'e'].map((nameSuffix) => ({ nameSuffix, diskSizeGB: 8 })) },
+      undefined,
+      'at most 4 data disks',
+    ],
   ])('%j in zone %s is refused before anything is created', async (spec, failureDomain, message) => {
     const { machine, rig } = await site();
     const { object, blueprint } = await machine('n', spec, { failureDomain });
@@ -280,18 +284,18 @@ describe('when things go wrong', () => {
     'a failed VM that is %s leaves no disk or NIC, and its name can be used again',
     async (fate) => {
       const { rig, machine, started, parts, compute } = await site();
-      rig.fault({
+      const fault = rig.fault({
         kind: 'operation-fails',
         method: 'PUT',
         path: 'virtualMachines/n$',
         code: 'OSProvisioningInternalError',
-        times: 1,
       });
       const first = await machine('n', { dataDisks, spotVMOptions: {} });
       await first.settle(failed);
       expect(parts()).toContain('n_OSDisk');
       if (fate === 'already gone') await rig.call('DELETE', compute('virtualMachines/n'));
       await first.tearDown();
+      rig.simulator.deleteFault(fault);
       expect(parts()).toEqual([]);
       await started('n', { dataDisks });
     },
@@ -331,6 +335,7 @@ describe('when things go wrong', () => {
     const { rig, machine, compute, network } = await site();
     for (const id of [compute('virtualMachines/a'), network('networkInterfaces/b-nic'), compute('disks/c_OSDisk')]) {
       rig.simulator.seed({ id, location: 'eastus', properties: {} });
+      rig.restart();
       const { settle, tearDown } = await machine(id.split('/').at(-1)![0]!);
       await settle(({ resources }) => resources.some((resource) => resource.id === id && resource.state === 'blocked'));
       await tearDown();
@@ -346,6 +351,45 @@ describe('when things go wrong', () => {
     await rig.edit(compute('virtualMachines/cp'), ({ tags }) => delete tags[`${OWNED}prod`]);
     await machine.tearDown();
     expect([parts(), rig.takeWrites()]).toEqual([before, []]);
+  });
+
+  test('a machine from before CAPZ tagged NICs, behind an untagged load balancer, is taken over and deleted whole', async () => {
+    const { rig, started, parts, network } = await site();
+    const machine = await started('cp', {}, controlPlane);
+    const balancer = network('loadBalancers/prod-public-lb');
+    for (const id of [network('networkInterfaces/cp-nic'), balancer])
+      await rig.edit(id, (live) => void (live.tags = {}));
+    machine.azureMachine.spec.providerID = `azure://${network('x').replace('Network/x', 'Compute/virtualMachines/cp')}`;
+    machine.object.record = undefined;
+    rig.restart();
+    await machine.settle();
+    expect(rig.takeWrites()).toEqual([]);
+    await machine.tearDown();
+    expect([parts(), rig.resource(balancer).properties.inboundNatRules]).toEqual([[], []]);
+  });
+
+  test('a disk that was moved to another VM stays with that', async () => {
+    const { rig, started, parts, compute } = await site();
+    const [donor] = [await started('a', { dataDisks }), await started('b')];
+    await rig.edit(compute('virtualMachines/a'), ({ properties }) => void (properties.storageProfile.dataDisks = []));
+    await rig.edit(
+      compute('virtualMachines/b'),
+      ({ properties }) =>
+        void (properties.storageProfile.dataDisks = [
+          { lun: 0, createOption: 'Attach', managedDisk: { id: compute('disks/a_etcd') } },
+        ]),
+    );
+    await donor.tearDown();
+    expect(parts()).toEqual(['a_etcd', 'b', 'b-nic', 'b_OSDisk']);
+  });
+
+  test('a spec that names one resource twice is refused, and can still be deleted', async () => {
+    const { machine } = await site();
+    const { object, blueprint, tearDown } = await machine('n', {
+      dataDisks: [{ nameSuffix: 'osdisk', diskSizeGB: 8 }],
+    });
+    await expect(object.apply(blueprint)).rejects.toThrow('twice');
+    await tearDown();
   });
 
   test('a machine whose record is lost is still deleted whole, but for a disk that someone else attached', async () => {

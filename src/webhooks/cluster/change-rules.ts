@@ -1,4 +1,4 @@
-import type { AzureCluster, NetworkSpec } from '../../api/index.ts';
+import type { AzureCluster, AzureClusterSpec, NetworkSpec } from '../../api/index.ts';
 import type { Field } from '../rules/field.ts';
 import { hasIPv6Nodes } from './subnet-defaults.ts';
 
@@ -18,6 +18,9 @@ export function checkClusterChange(cluster: Field<AzureCluster>): void {
   const network = spec.at('networkSpec');
   network.mustNotChangeAt('privateDNSZoneName', 'privateDNSZoneResourceGroup', 'privateDNSZone');
   checkBalancerChanges(network);
+  const isServing =
+    cluster.before?.status?.ready || (spec.before?.controlPlaneEndpoint?.host && network.before?.vnet?.id);
+  if (isServing) checkApiPathChanges(spec);
 
   const ownerTag = `sigs.k8s.io_cluster-api-provider-azure_cluster_${cluster.value?.metadata.name}`;
   const ownsVnet = network.before?.vnet?.tags?.[ownerTag] === 'owned';
@@ -27,6 +30,29 @@ export function checkClusterChange(cluster: Field<AzureCluster>): void {
     subnet.at('routeTable').at('name').mustNotChangeOnceSet();
     subnet.at('natGateway').at('name').mustNotChangeOnceSet();
     if (ownsVnet) subnet.at('cidrBlocks').mustNotChange('add another subnet');
+  }
+}
+
+/** What carries a running cluster's traffic. CAPZ accepts these edits and half applies them. */
+function checkApiPathChanges(spec: Field<AzureClusterSpec>): void {
+  const advice = 'a running cluster depends on it';
+  const network = spec.at('networkSpec');
+  const api = network.at('apiServerLB');
+  network.at('vnet').at('name').mustNotChange(advice);
+  network.at('vnet').at('resourceGroup').mustNotChange(advice);
+  if (api.value && api.before) {
+    api.at('backendPool').at('name').mustNotChange(advice);
+    const [served] = api.before.frontendIPs ?? [];
+    const isKept = api.value.frontendIPs?.some(
+      ({ name, publicIP }) => name === served?.name && (publicIP?.name ?? '') === (served.publicIP?.name ?? ''),
+    );
+    if (served && !isKept)
+      api
+        .at('frontendIPs')
+        .forbidden(`must keep the frontend ${JSON.stringify(served.name)} and its address; ${advice}`);
+  }
+  if (spec.value?.controlPlaneEnabled === false && spec.before?.controlPlaneEnabled !== false) {
+    spec.at('controlPlaneEnabled').invalid(`must stay true; ${advice}`);
   }
 }
 

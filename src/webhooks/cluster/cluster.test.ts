@@ -127,6 +127,7 @@ test.for<[string, object, string]>([
 
 const owned = { vnet: { tags: { 'sigs.k8s.io_cluster-api-provider-azure_cluster_prod': 'owned' } } };
 const zones = (availabilityZones) => internal({ availabilityZones }, { controlPlaneOutboundLB: { availabilityZones } });
+const serving = { controlPlaneEndpoint: { host: 'a', port: 6443 }, ...network({ vnet: { id: 'known' } }) };
 const jitter = (value) => ({ cloudProviderConfigOverrides: { backOffs: { cloudProviderBackoffJitter: value } } });
 
 // prettier-ignore
@@ -137,6 +138,11 @@ test.for<[string, object, object, string]>([
   ['the port', { controlPlaneEndpoint: { host: 'a', port: 1 } }, { controlPlaneEndpoint: { port: 2 } }, 'controlPlaneEndpoint.port'],
   ['filling placeholders', { controlPlaneEndpoint: { host: '', port: 0 } }, { controlPlaneEndpoint: { host: 'a', port: 1 } }, ''],
   ['adding a bastion', {}, bastion({}), ''],
+  ['the vnet of a cluster that never came up', {}, network({ vnet: { name: 'x' } }), ''],
+  ['the vnet of a running cluster', serving, network({ vnet: { name: 'x', resourceGroup: 'y' } }), 'vnet.name vnet.resourceGroup'],
+  ['the API address of a running cluster', serving, network({ apiServerLB: { frontendIPs: [{ name: 'a', publicIP: { name: 'a' } }] } }), 'apiServerLB.frontendIPs'],
+  ['the API pool of a running cluster', serving, network({ apiServerLB: { backendPool: { name: 'x' } } }), 'apiServerLB.backendPool.name'],
+  ['the control plane of a running cluster', serving, { controlPlaneEnabled: false }, 'controlPlaneEnabled'],
   ['the API timeout', {}, network({ apiServerLB: { idleTimeoutInMinutes: 5 } }), 'apiServerLB.idleTimeoutInMinutes'],
   ['the private address', internal(), internal({ frontendIPs: [{ name: 'a', privateIP: '10.0.0.5' }] }), 'apiServerLB.frontendIPs[0].privateIP'],
   ['adding a control-plane outbound balancer', internal(), internal({}, { controlPlaneOutboundLB: {} }), 'controlPlaneOutboundLB'],

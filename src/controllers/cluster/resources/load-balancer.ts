@@ -1,5 +1,14 @@
 import type { FrontendIP, PublicIPSpec } from '../../../api/index.ts';
-import { API_VERSIONS, childId, nameOf, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import {
+  API_VERSIONS,
+  childId,
+  nameOf,
+  objectsAt,
+  valueAt,
+  type ArmResource,
+  type JsonObject,
+  type Wanted,
+} from '../../../azure/index.ts';
 import { canonicalLocation } from '../../sizes/catalog.ts';
 import type { ServiceType } from '../../status/services.ts';
 import { clusterTags, type ClusterFacts } from '../facts.ts';
@@ -7,6 +16,7 @@ import { internalApiBalancerOf, nameHash, NETWORK, subnetIdOf, type Balancer, ty
 import { publicIp, publicIpId } from './public-ip.ts';
 
 const PROBE = 'HTTPSProbe';
+const API_RULE = 'LBRuleHTTPS';
 
 export const loadBalancerType: ServiceType = {
   name: `${NETWORK}/loadBalancers`,
@@ -23,6 +33,13 @@ export const loadBalancerType: ServiceType = {
     'properties/outboundRules/*/properties/frontendIPConfigurations': 'id',
   },
 };
+
+/** The port on which a live load balancer reaches the API servers. */
+export function servedPortOf(live: ArmResource | undefined): number | undefined {
+  const rule = objectsAt(live, 'properties', 'loadBalancingRules').find(({ name }) => name === API_RULE);
+  const port = valueAt(rule, 'properties', 'backendPort');
+  return typeof port === 'number' ? port : undefined;
+}
 
 /** The one frontend that the API server is reached by. */
 export function apiFrontendOf({ spec }: Balancer): FrontendIP | undefined {
@@ -63,7 +80,7 @@ function wireFrontend(
 
 function apiRules({ layout, apiServerPort }: ClusterFacts, balancer: Balancer, frontend: FrontendIP): JsonObject {
   const ports = [
-    { name: 'LBRuleHTTPS', port: apiServerPort },
+    { name: API_RULE, port: apiServerPort },
     ...(layout.spec.networkSpec?.additionalAPIServerLBPorts ?? []),
   ];
   const probe = {

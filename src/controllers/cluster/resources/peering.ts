@@ -38,7 +38,7 @@ function peeringId(fromId: string, toId: string): string {
 export function peeringClaim(facts: ClusterFacts, id: string): Pick<Target, 'proof' | 'keep'> {
   const { vnetId } = facts.layout;
   return {
-    keep: !ownsVnet(facts) && facts.isWantedElsewhere(id),
+    keep: facts.isWantedElsewhere(id),
     proof({ live, created }) {
       const remoteId = textAt(live, 'properties', 'remoteVirtualNetwork', 'id') ?? '';
       const isOurPair =

@@ -13,6 +13,7 @@ export const privateEndpointType: ServiceType = {
   rules: {
     properties: 'immutable',
     'properties/applicationSecurityGroups': 'updatable',
+    'properties/ipConfigurations': 'createOnly',
     // Azure replaces the message with the owner's answer.
     'properties/*/*/properties/requestMessage': 'createOnly',
   },
@@ -53,7 +54,12 @@ export function privateEndpoint(
       },
     }))
     .toSorted((one, other) => (one.name < other.name ? -1 : 1));
-  const addresses = privateIPAddresses.toSorted().map((privateIPAddress) => ({ properties: { privateIPAddress } }));
+  // Azure wants to know what each address is for. The spec cannot say, and most services name their one member after its group.
+  const [linkGroup] = privateLinkServiceConnections.flatMap(({ groupIDs = [] }) => groupIDs);
+  const addresses = privateIPAddresses.toSorted().map((privateIPAddress, index) => ({
+    name: `${name}-${index}`,
+    properties: { privateIPAddress, groupId: linkGroup, memberName: linkGroup },
+  }));
   return {
     type: privateEndpointType,
     id: resourceId(groupId, privateEndpointType.name, name),

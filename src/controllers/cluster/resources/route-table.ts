@@ -21,6 +21,6 @@ export function routeTables(facts: ClusterFacts): Wanted[] {
       id: attachmentId(facts, routeTableType, name),
       dependsOn: [groupId, vnetGroupId],
       borrows: 'any',
-      body: { location: spec.location, tags: clusterTags(spec.additionalTags, { name }), properties: {} },
+      body: { location: spec.location, tags: clusterTags(spec.additionalTags, { name }) },
     }));
 }

@@ -1,5 +1,5 @@
 import type { SecurityRule, SubnetSpec } from '../../../api/index.ts';
-import { API_VERSIONS, sameId, type JsonObject, type Wanted } from '../../../azure/index.ts';
+import { API_VERSIONS, objectsAt, sameId, type JsonObject, type Wanted } from '../../../azure/index.ts';
 import { lastAppliedJson } from '../../ownership/go-json.ts';
 import { mergeTags, type Tags } from '../../ownership/tags.ts';
 import type { ServiceType } from '../../status/services.ts';
@@ -8,6 +8,8 @@ import { NETWORK } from '../layout.ts';
 import { attachmentId, managedSubnetsOf } from './subnet.ts';
 
 export const LAST_APPLIED_RULES_ANNOTATION = 'sigs.k8s.io/cluster-api-provider-azure-last-applied-security-rules';
+
+const SSH_RULE = 'allow_ssh';
 
 export const securityGroupType: ServiceType = {
   name: `${NETWORK}/networkSecurityGroups`,
@@ -42,6 +44,20 @@ function withDefault(
   ];
 }
 
+/** SSH is opened on a new group and kept open where it is. Nothing opens it later, as no spec asks for that. */
+function keepsSshOpen(facts: ClusterFacts, groupName: string): boolean {
+  const { liveControlPlaneGroup: live, record } = facts;
+  const recorded = record.get(attachmentId(facts, securityGroupType, groupName));
+  if (recorded?.fields?.size) return recorded.fields.has(`properties/securityRules/${SSH_RULE}`);
+  return !live || objectsAt(live, 'properties', 'securityRules').some(({ name }) => name === SSH_RULE);
+}
+
+export function controlPlaneGroupIdOf(facts: ClusterFacts): string | undefined {
+  const name = managedSubnetsOf(facts).find((subnet) => subnet === facts.layout.controlPlaneSubnet)?.securityGroup
+    ?.name;
+  return name ? attachmentId(facts, securityGroupType, name) : undefined;
+}
+
 /** Subnets that share a group share its rules. Of two rules with one name, the first counts. */
 function groupOf(facts: ClusterFacts, name: string, users: readonly SubnetSpec[]): Group {
   const { layout, apiServerPort } = facts;
@@ -50,7 +66,8 @@ function groupOf(facts: ClusterFacts, name: string, users: readonly SubnetSpec[]
     (rule) => listed.find((other) => sameId(other.name, rule.name)) === rule,
   );
   if (layout.apiBalancer && users.some((subnet) => subnet === layout.controlPlaneSubnet)) {
-    rules = withDefault(rules, { name: 'allow_ssh', description: 'Allow SSH', destinationPorts: '22' }, 2200);
+    if (keepsSshOpen(facts, name))
+      rules = withDefault(rules, { name: SSH_RULE, description: 'Allow SSH', destinationPorts: '22' }, 2200);
     rules = withDefault(
       rules,
       { name: 'allow_apiserver', description: 'Allow K8s API Server', destinationPorts: String(apiServerPort) },

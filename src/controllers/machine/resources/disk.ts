@@ -26,15 +26,18 @@ export function disks(facts: MachineFacts): Implied[] {
     ...liveDisks.map((disk) => textAt(disk, 'name')),
   ];
   const names = [osDiskName(vmName), ...(azureMachine.spec.dataDisks ?? []).map((disk) => dataDiskName(vmName, disk))];
+  // A disk that has since been attached to another VM stays there.
+  const type: ServiceType = {
+    ...diskType,
+    inUse: (live) => !sameId(textAt(live, 'managedBy') ?? vmIdOf(facts), vmIdOf(facts)),
+  };
   return names.map((name) => ({
-    type: diskType,
+    type,
     id: resourceId(layout.groupId, diskType.name, name),
     implied: creation
       ? 'upcoming'
       : ownsVm(facts) && attached.some((other) => sameId(other, name))
         ? 'attached'
         : 'unknown',
-    // A disk that has since been attached to another VM is in use there.
-    proof: ({ live, created }) => created && sameId(textAt(live, 'managedBy') ?? vmIdOf(facts), vmIdOf(facts)),
   }));
 }

@@ -45,12 +45,13 @@ export function natRule(facts: MachineFacts): Wanted | undefined {
   const frontend = balancer && apiFrontendOf(balancer);
   if (!balancer || !frontend || roleOf(machine) !== 'control-plane') return undefined;
   const isNameOurs = liveVm ? ownsVm(facts) : owner.judge(vmIdOf(facts), undefined).state !== 'rival';
+  const hasRun = Boolean(azureMachine.spec.providerID);
   return {
     type: natRuleType,
     id: childId(balancer.id, 'inboundNatRules', vmNameOf(azureMachine)),
     owner: facts.clusterOwner,
     proof: ({ live, created, parentIsOurs }) =>
-      isNameOurs && (created || (parentIsOurs && valueAt(live, 'properties', 'backendPort') === SSH_PORT)),
+      isNameOurs && (created || ((parentIsOurs || hasRun) && valueAt(live, 'properties', 'backendPort') === SSH_PORT)),
     body: ({ parent, live }) => ({
       properties: {
         protocol: 'Tcp',

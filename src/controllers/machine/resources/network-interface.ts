@@ -16,7 +16,7 @@ import { publicIp } from '../../cluster/resources/public-ip.ts';
 import { prefixesOf } from '../../cluster/resources/subnet.ts';
 import { hasCapability } from '../../sizes/size.ts';
 import type { ServiceType } from '../../status/services.ts';
-import { partTags, type MachineFacts } from '../facts.ts';
+import { ownsVm, partTags, type MachineFacts } from '../facts.ts';
 import { roleOf, vmNameOf } from '../names.ts';
 
 const PRIMARY = 'properties/ipConfigurations/*/properties';
@@ -124,6 +124,14 @@ function ipConfigurationsOf(
   ];
 }
 
+/** CAPZ did not tag NICs before v1.5.0. Such a one is ours if it is on our VM, or is what that VM left behind. */
+function isUntaggedOwn(facts: MachineFacts, nic: JsonObject): boolean {
+  const holder = textAt(nic, 'properties', 'virtualMachine', 'id');
+  if (holder) return ownsVm(facts) && sameId(holder, facts.liveVm?.id);
+  const isCapzs = objectsAt(nic, 'properties', 'ipConfigurations').some(({ name }) => name === 'pipConfig');
+  return isCapzs && Boolean(facts.azureMachine.spec.providerID);
+}
+
 /** A machine's NICs, after the public IP of a node that asks for one. Pools that others add to a NIC stay. */
 export function networkInterfaces(facts: MachineFacts, natRuleId: string | undefined): Wanted[] {
   const { azureMachine, machine, layout, creation, zones, isStillborn } = facts;
@@ -148,6 +156,7 @@ export function networkInterfaces(facts: MachineFacts, natRuleId: string | undef
       id,
       dependsOn: isFirst ? [ip?.id, natRuleId] : [],
       mayCreate: creation !== undefined,
+      proof: ({ live }) => isUntaggedOwn(facts, live),
       inputs: isFirst && (isStillborn || hasGateway) ? { isStillborn, hasGateway } : undefined,
       body: {
         location: layout.spec.location,
