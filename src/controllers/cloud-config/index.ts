@@ -83,7 +83,8 @@ function serveSingleMachines(provider: Provider): void {
 
 function servePools(provider: Provider): void {
   const instances = grouped(
-    provider.manager.cache.store(AzureMachinePoolMachine),
+    // Those that CAPZ made lack the watch-filter label.
+    provider.manager.cache.store(AzureMachinePoolMachine, { unscoped: Boolean(provider.settings.watchFilter) }),
     (instance) => ownerOf(instance, AzureMachinePool)?.name,
   );
   addCloudConfigController(provider, AzureMachinePool, {
