@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { useEngineRig } from '../../../test/support/engine-rig.ts';
+import { riggedCluster } from '../../../test/support/provider-rig.ts';
+import { TAGS_ANNOTATION } from './tags.ts';
+
+const newRig = useEngineRig();
+
+test('classified tags reach the VM alone, follow the annotation, and never push it past 50', async () => {
+  const rig = newRig();
+  const cluster = await riggedCluster(rig, { additionalTags: { env: 'prod' } });
+  await cluster.settle();
+  const machine = await cluster.machine('m');
+  const tags = () => rig.resource(cluster.compute('virtualMachines/m')).tags;
+  const classify = async (wanted?: object) => {
+    machine.azureMachine.metadata.annotations = wanted && { [TAGS_ANNOTATION]: JSON.stringify(wanted) };
+    rig.takeWrites();
+    await machine.settle();
+    return rig.takeWrites().length;
+  };
+
+  await classify({ rack: 'r1', ENV: 'test', Name: 'other' });
+  const { rack, ...standard } = tags();
+  expect([rack, standard.env, standard.Name]).toEqual(['r1', 'prod', 'm']);
+  expect(rig.resource(cluster.network('networkInterfaces/m-nic')).tags).not.toHaveProperty('rack');
+
+  expect(await classify({ row: '2' })).toBe(1);
+  expect(tags()).toEqual({ ...standard, row: '2' });
+  rig.restart();
+  expect(await classify({ row: '2' })).toBe(0);
+
+  await classify(Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`t${at}`, 'x'])));
+  expect(Object.keys(tags())).toHaveLength(50);
+  expect(await classify()).toBe(1);
+  expect(tags()).toEqual(standard);
+});
