@@ -17,7 +17,11 @@ function listOf(given: string): string[] {
 const options = {
   port: { ...text, default: '8443', coerce: wholeNumber('port', 0, 65_535), describe: 'The HTTPS port' },
   'bind-address': { ...text, describe: 'The IP address to serve on. Without it: every interface' },
-  certdir: { ...text, default: '.', describe: 'The folder of the key pair, which is reloaded when it changes' },
+  certdir: {
+    ...text,
+    default: '/var/run/vn-affinity-admission-controller',
+    describe: 'The folder of the key pair, which is reloaded when it changes',
+  },
   keypairname: { ...text, default: 'tls', describe: 'The name of the .crt and .key files' },
   podaffinitykey: { ...text, default: BURST_DEFAULTS.key, describe: 'The key of the label of virtual nodes' },
   podaffinityvalue: { ...text, default: BURST_DEFAULTS.value, describe: 'Its value' },

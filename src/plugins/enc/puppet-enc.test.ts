@@ -71,6 +71,13 @@ test('one failing script fails the whole, by name; its output is never logged, a
   expect(JSON.stringify(lines)).not.toContain('s3cret');
 });
 
+test('a script that cannot be started is named', async () => {
+  const { classify, directory } = await encScene();
+  writeExecutable(join(directory, 'dos'), '#!/bin/sh\r\necho "classes: [a]"\r\n');
+  await expect(classify()).rejects.toThrow(/^the script dos cannot be started: .* ends in CRLF/);
+  await expect(classify('x'.repeat(4 << 20))).rejects.toThrow(/^the script dos cannot be run: .*E2BIG/);
+});
+
 test('a script that hangs is given up on', async () => {
   const { script, classify } = await encScene({ timeoutSeconds: 0.2 });
   script('slow', 'echo "classes: [a]"; sleep 600');

@@ -66,7 +66,10 @@ async function entriesOf(directory: string): Promise<DirectoryEntry[]> {
 async function ask({ name: script, path }: DirectoryEntry, host: string, context: Context): Promise<EncOutput> {
   const { config, log, signal } = context;
   const options = { timeoutMs: config.timeoutSeconds * 1000, env: config.env, signal };
-  const { stdout, stderr, failure } = await runScript(path, host, options);
+  const { stdout, stderr, failure } = await runScript(path, host, options).catch((cause: unknown) => {
+    signal.throwIfAborted();
+    throw new Error(`the script ${script} cannot be run: ${(cause as Error).message}`, { cause });
+  });
   // Standard error goes to the log alone: an error's message ends up in a condition, which tenants can read.
   if (stderr) log[failure ? 'warn' : 'debug']({ script, host, stderr }, 'A script wrote to standard error');
   if (failure) throw new Error(`the script ${script} ${failure}`);

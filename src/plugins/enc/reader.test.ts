@@ -82,6 +82,7 @@ test.for<[string | Buffer, RegExp]>([
   ['classes: [a]\nparameters: {root_pw: "s3cret}', /not valid YAML or JSON: .* on line 2/],
   ['classes: [[s3cret]]', /hold a list where a name belongs/],
   ['classes: {a: s3cret}', /the parameters of one of its classes are not a hash/],
+  ['classes:\n  web:\n    port:\u00a0s3cret', /line 3 has a no-break space after a colon/],
   ['parameters: [s3cret]', /its parameters are not a hash/],
   ['classes: [a]\n---\nclasses: [b]', /more than one YAML document/],
   ['parameters: &s3cret {self: *s3cret}', /an alias with no complete anchor/],

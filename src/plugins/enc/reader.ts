@@ -1,5 +1,5 @@
 import type { Classification } from '../contract.ts';
-import { decodeText } from '../text.ts';
+import { decodeText, slipIn } from '../text.ts';
 import { isLeaf, readRubyYaml, toJson, type Data } from './ruby-yaml.ts';
 
 export interface EncOutput extends Classification {
@@ -10,7 +10,15 @@ const SECTIONS = ['classes', 'groups', 'parameters', 'environment'];
 
 /** Reads what a Puppet external node classifier printed. An error is about "it", the output, and never quotes it. */
 export function readEncOutput(bytes: Uint8Array): EncOutput {
-  const root = readRubyYaml(decodeText(bytes));
+  const text = decodeText(bytes);
+  try {
+    return interpret(readRubyYaml(text));
+  } catch (cause) {
+    throw new Error((cause as Error).message + slipIn(text), { cause });
+  }
+}
+
+function interpret(root: Data | undefined): EncOutput {
   if (root === undefined) throw new Error('it is empty, which means that the node was not found');
   // An error message with a colon in it is a hash too, and must not pass for a node that is in no group.
   if (!(root instanceof Map) || (root.size > 0 && !SECTIONS.some((section) => root.has(section)))) {

@@ -18,8 +18,7 @@ process.on('exit', () => running.forEach((kill) => kill()));
 export function startChild(path: string, args: readonly string[], variables: Readonly<Record<string, string>>): Child {
   const env = {
     ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
-    // With our own Node last, `#!/usr/bin/env node` works where no other is installed.
-    PATH: [process.env.PATH || '/usr/local/bin:/usr/bin:/bin', dirname(process.execPath)].join(delimiter),
+    PATH: searchPath(),
     ...variables,
   };
   const child = spawn(path, args, { env, detached: true });
@@ -42,6 +41,13 @@ export function startChild(path: string, args: readonly string[], variables: Rea
   // A program that ends without reading closes the pipe, and its exit says why.
   stdin.on('error', () => {});
   return { stdin, stdout, stderr, ended, kill };
+}
+
+/** Where the launcher had to look past `PATH` for a Node that is new enough, `#!/usr/bin/env node` finds that one. */
+function searchPath(): string {
+  const folders = (process.env.PATH || '/usr/local/bin:/usr/bin:/bin').split(delimiter);
+  const own = dirname(process.execPath);
+  return (folders.includes(own) ? folders : [own, ...folders]).join(delimiter);
 }
 
 function startFailure({ code, message }: NodeJS.ErrnoException): string {

@@ -44,6 +44,11 @@ test.for<[string | Buffer, RegExp]>([
   ['plugins:\n  - name: a\n    config: {token: "s3cret}\n', /not valid YAML or JSON: .* on line \d/],
   ['plugins: []\nplugins: []\n', /duplicate key on line 2/],
   ['plugins: []\n---\nplugins: []\n', /more than one YAML document/],
+  ['// ours\n{\n"plugins": []}', /line 1 is a comment, and comments start with #/],
+  [
+    'plugins: [{name: a, timeout: , failurePolicy: , sha256: }]',
+    /^plugins\[0\]\.sha256: [^:]*: expected string, received null$/,
+  ],
   ['- name: a\n', /expected object/],
   ['plugins: [{args: [s3cret]}]', /plugins\[0\]\.name/],
   ['plugins: [{name: a, timeout: 5, sha256: abc}]', /sha256: must be 64 hex.*timeout: must be a duration/],

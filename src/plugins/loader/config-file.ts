@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { isPair, isScalar, visit, type Document } from 'yaml';
 import { parseDuration, z } from '../../runtime/index.ts';
 import { complaintsOf } from '../answers.ts';
-import { decodeText } from '../text.ts';
+import { decodeText, slipIn } from '../text.ts';
 import { soleDocument } from '../yaml-document.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -29,17 +29,18 @@ const entry = z.strictObject({
   name: z.string().min(1),
   args: listOf(z.string()),
   config: z.record(z.string(), z.unknown()).nullish(),
+  // Unlike the others it may not be blank: a template that lost its checksum must not run the file unpinned.
   sha256: z
     .string()
     .regex(/^[\da-f]{64}$/i, 'must be 64 hexadecimal digits')
     .toLowerCase()
     .optional(),
-  failurePolicy: z.enum(['Fail', 'Ignore']).optional(),
+  failurePolicy: z.enum(['Fail', 'Ignore']).nullish(),
   timeout: z
     .string()
     .transform(timeoutMsOf)
     .refine((ms) => ms >= 1 && ms <= MAX_TIMEOUT_MS, 'must be a duration such as 5s, from 1ms to 10m')
-    .optional(),
+    .nullish(),
 });
 
 const tagName = z
@@ -60,14 +61,16 @@ export type PluginConfig = z.output<typeof file>;
 
 /** Reads the YAML or JSON of `--plugin-config`. No problem quotes a value, since a plugin's config can hold secrets. */
 export async function readConfigFile(path: string): Promise<PluginConfig | { problems: string[] }> {
+  let text = '';
   try {
     const bytes = await buffer(createReadStream(path, { end: MAX_BYTES }));
     if (bytes.length > MAX_BYTES) throw new Error('it is larger than 1 MiB');
-    const { data, error } = file.safeParse(parse(decodeText(bytes)) ?? {});
-    return data ?? { problems: complaintsOf(error) };
+    text = decodeText(bytes);
+    const { data, error } = file.safeParse(parse(text) ?? {});
+    return data ?? { problems: complaintsOf(error).map((complaint) => complaint + slipIn(text)) };
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    return { problems: [code === 'ENOENT' ? 'it does not exist' : message] };
+    return { problems: [code === 'ENOENT' ? 'it does not exist' : message + slipIn(text)] };
   }
 }
 
