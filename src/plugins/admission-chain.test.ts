@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { pluginScene } from '../../test/plugins/scene.ts';
 import { AzureCluster } from '../api/index.ts';
 import type { Admission } from '../runtime/index.ts';
@@ -8,7 +8,7 @@ import { withPlugins } from './admission-chain.ts';
 const obedient = (name: string) => `admit({ object }) {
   const answer = object.spec.${name} ?? { allowed: true, warnings: ['saw ' + object.spec.size] };
   if (answer === 'fail') throw new Error('out of order');
-  return answer;
+  if (answer !== 'hang') return answer;
 }`;
 
 const request = {
@@ -82,5 +82,17 @@ test('for a kind with no mutating webhook a plugin still judges, and its patch i
   expect(await admit({ size: 2, second: patching({ op: 'replace', path: '/spec/size', value: 5 }) })).toEqual({
     size: 2,
     warnings: ['plugin first: saw 2', "a plugin's patch was ignored: AzureCluster cannot be patched"],
+  });
+});
+
+test('plugins share one deadline, so that the answer still reaches the API server in time', async () => {
+  const admit = await chain('Ignore');
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const ruling = admit({ first: 'hang' });
+  await vi.advanceTimersByTimeAsync(8000);
+  expect(await ruling).toMatchObject({
+    warnings: ['plugin first failed and was ignored: the plugins together took more than 8 s'],
+    denial: 'plugin second failed: the plugins together took more than 8 s',
   });
 });

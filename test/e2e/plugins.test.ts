@@ -8,7 +8,7 @@ import { AzureCluster, AzureMachine, AzureMachinePoolMachine, RECORD_ANNOTATION 
 import { packagePath } from '../../src/sandbox/package-root.ts';
 import { isRunning, pluginText, writeExecutable } from '../plugins/scene.ts';
 import { privateSandbox } from '../support/sandbox.ts';
-import { applyWorkload, conditionOf, Machine } from '../support/workload.ts';
+import { applyWorkload, Cluster, conditionOf, Machine } from '../support/workload.ts';
 
 const NODE = 'node.cluster.x-k8s.io/';
 const SECRET = 'not-on-the-allow-list';
@@ -105,10 +105,9 @@ test("a script's classes become labels and its listed parameters tags, and a bad
     readFileSync(join(root, 'runs'), 'utf8')
       .split('\n')
       .filter((host) => host === name).length;
-  const writes = async () => {
-    const metrics = await (await fetch(`${sandbox.info.metricsUrl}/metrics`)).text();
-    return JSON.stringify([metrics.match(/^rest_client_requests_total.*PATCH.*/gm)!.join(), await sandbox.writes()]);
-  };
+  const metrics = async () => (await fetch(`${sandbox.info.metricsUrl}/metrics`)).text();
+  const writes = async () =>
+    JSON.stringify([(await metrics()).match(/^rest_client_requests_total.*PATCH.*/gm)!.join(), await sandbox.writes()]);
   const isQuiet = async () => {
     const before = await writes();
     await expect.poll(runs).toBeGreaterThan(runs() + 1);
@@ -129,8 +128,23 @@ test("a script's classes become labels and its listed parameters tags, and a bad
   expect(everything).toContain('r12');
   for (const unlisted of [SECRET, 'root_pw', 'time.example.com']) expect(everything).not.toContain(unlisted);
 
+  // A paused cluster is left alone. Once it runs again, what the scripts no longer give is removed.
+  const afterPasses = async () => {
+    const passes = async () =>
+      Number(
+        /^controller_runtime_reconcile_time_seconds_count.*"azuremachine-classifier".* (\d+)$/m.exec(
+          await metrics(),
+        )![1],
+      );
+    await expect.poll(passes).toBeGreaterThan((await passes()) + 1);
+  };
+  await workload.patch(Cluster, 'demo', { spec: { paused: true } });
+  await expect.poll(async () => conditionOf(await azureMachine(), 'Paused')?.status).toBe('True');
   rmSync(join(root, 'enc/10-roles'));
   script('echo "classes: [late]"');
+  await afterPasses();
+  expect(await labels()).toEqual(classified);
+  await workload.patch(Cluster, 'demo', { spec: { paused: false } });
   await expect.poll(labels).toEqual(['control-plane=true late=true', 'late=true node=true']);
   await expect.poll(rack).toBeUndefined();
 

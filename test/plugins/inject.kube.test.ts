@@ -35,7 +35,9 @@ test('pods made through the API server get the patch, by the shipped webhook and
   const shipped = await kustomize(controlPlane, { resources: ['config/inject'] });
   const webhook = shipped.find(({ kind }) => kind === 'MutatingWebhookConfiguration');
   await controlPlane.install([webhook], { webhookUrl: `https://127.0.0.1:${port}` });
-  context.onTestFinished(async () => void (await kubectl(['delete', webhook.kind, webhook.metadata.name])));
+  context.onTestFinished(async () => {
+    await kubectl(['delete', webhook.kind, webhook.metadata.name]);
+  });
   await kubectl(['label', 'namespace', namespace, 'vn-affinity-injection=enabled']);
 
   const client = createClient(connect(loadKubeConfig(controlPlane.kubeconfig), { userAgent: 'test' }));
