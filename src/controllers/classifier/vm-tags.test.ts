@@ -15,7 +15,7 @@ test('classified tags reach the VM alone, follow the annotation, and never push 
     machine.azureMachine.metadata.annotations = wanted && { [TAGS_ANNOTATION]: JSON.stringify(wanted) };
     rig.takeWrites();
     await machine.settle();
-    return rig.takeWrites().length;
+    return rig.takeWrites();
   };
 
   await classify({ rack: 'r1', ENV: 'test', Name: 'other' });
@@ -23,13 +23,14 @@ test('classified tags reach the VM alone, follow the annotation, and never push 
   expect([rack, standard.env, standard.Name]).toEqual(['r1', 'prod', 'm']);
   expect(rig.resource(cluster.network('networkInterfaces/m-nic')).tags).not.toHaveProperty('rack');
 
-  expect(await classify({ row: '2' })).toBe(1);
+  // One call removes the old tag, and one adds the new.
+  expect(await classify({ row: '2' })).toEqual(['PATCH m', 'PATCH m']);
   expect(tags()).toEqual({ ...standard, row: '2' });
   rig.restart();
-  expect(await classify({ row: '2' })).toBe(0);
+  expect(await classify({ row: '2' })).toEqual([]);
 
   await classify(Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`t${at}`, 'x'])));
   expect(Object.keys(tags())).toHaveLength(50);
-  expect(await classify()).toBe(1);
+  expect(await classify()).toEqual(['PATCH m']);
   expect(tags()).toEqual(standard);
 });
