@@ -9,7 +9,7 @@ import { afterResyncs, Cluster, conditionOf, versionsIn } from '../support/workl
 
 const AKS_API = '?api-version=2025-08-01';
 
-test('the example comes up, is quiet, scales, upgrades, loses a pool, and goes with its whole manifest', async () => {
+test('the example comes up, is quiet when re-applied, scales, upgrades, loses a pool, and goes with its whole manifest', async () => {
   const sandbox = await sharedSandbox();
   const aks = aksWorkload(sandbox);
   await aks.apply();
@@ -35,9 +35,12 @@ test('the example comes up, is quiet, scales, upgrades, loses a pool, and goes w
   const readyNodes = async (name: string) => (await aks.get(MachinePool, `harbour-${name}`)).status.readyReplicas;
   await expect.poll(() => Promise.all(['system', 'work'].map(readyNodes))).toEqual([2, 1]);
 
+  // At the second apply, the API server starts to track the fields of the AzureManagedCluster, which had none.
+  await aks.apply();
   await afterResyncs(sandbox, 1);
   await sandbox.clearRequests();
   const before = await versionsIn(sandbox);
+  await aks.apply();
   await afterResyncs(sandbox, 3);
   expect([await sandbox.writes(), await versionsIn(sandbox)]).toEqual([[], before]);
 
