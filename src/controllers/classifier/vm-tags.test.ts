@@ -29,8 +29,13 @@ test('classified tags reach the VM alone, follow the annotation, and never push 
   rig.restart();
   expect(await classify({ row: '2' })).toEqual([]);
 
-  await classify(Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`t${at}`, 'x'])));
-  expect(Object.keys(tags())).toHaveLength(50);
+  // A tag that is on its way out still takes up room, which the pass after fills.
+  const many = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`t${at}`, 'x']));
+  for (const count of [49, 50]) {
+    await classify(many);
+    expect(Object.keys(tags())).toHaveLength(count);
+  }
+  expect(await classify(many)).toEqual([]);
   expect(await classify()).toEqual(['PATCH m']);
   expect(tags()).toEqual(standard);
 });

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
-import { isPair, isScalar, visit, type Document } from 'yaml';
+import { isPair, visit, type Document } from 'yaml';
 import { parseDuration, z } from '../../runtime/index.ts';
 import { complaintsOf } from '../answers.ts';
 import { decodeText, slipIn } from '../text.ts';
