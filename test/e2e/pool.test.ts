@@ -57,7 +57,7 @@ test.for(['Uniform', 'Flexible'])(
       if (seen.messages.size > 0 && old.length > 0) expect.soft(updated.status).toBe('False');
       return old;
     };
-    await expect.poll(oldOnes, { ...slowly, interval: 50 }).toEqual([]);
+    await expect.poll(oldOnes, { ...slowly, interval: 100 }).toEqual([]);
     await pool.ready(3);
     expect([Math.max(...seen.instances), Math.min(...seen.working)]).toEqual([4, 3]);
     expect([...seen.messages].join()).toMatch(/\d of \d instances are up to date; waiting for /);
@@ -86,7 +86,7 @@ test.for(['Uniform', 'Flexible'])(
 );
 
 test(
-  'pool machines of an old release are adopted, and an unreachable workload cluster costs the pool no node',
+  'old pool machines are adopted, an unreachable workload cluster costs no node, and a deleted pool machine takes its Machine along',
   { timeout: 400_000 },
   async () => {
     const sandbox = await sharedSandbox();
@@ -121,6 +121,11 @@ test(
 
     await client.patch(Secret, ref, { data });
     await sandbox.kubectl([...controlPlane, JSON.stringify(paused(null))]);
+    await pool.ready(1);
+
+    const [{ metadata }] = await pool.poolMachines();
+    await client.delete(AzureMachinePoolMachine, metadata);
+    await expect.poll(() => client.get(Machine, metadata), slowly).toBeUndefined();
     await pool.ready(1);
     await workload.startDeleting();
     await workload.gone();

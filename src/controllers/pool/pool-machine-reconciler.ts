@@ -8,6 +8,7 @@ import { dropCondition, markCondition, putCondition, type Problem } from '../sta
 import { instanceRemains } from './blueprint.ts';
 import { accessPool, ourScaleSet } from './context.ts';
 import { instanceIdOf, isNodeReady } from './members.ts';
+import { retire } from './pool-machines.ts';
 import { ownerRefOf, type PoolRegistry } from './registry.ts';
 import type { InstanceSighting } from './sightings.ts';
 import type { NodeView } from './workload-nodes.ts';
@@ -77,7 +78,11 @@ export function reconcilePoolMachine({ provider, registry, pass, nodes }: PoolMa
 }
 
 export async function finalizePoolMachine(context: PoolMachineContext): Promise<Outcome> {
-  const { registry, pass } = context;
+  const { provider, registry, pass } = context;
+  // Someone may have deleted it and not its Machine, which nothing would find afterwards.
+  const machineRef = ownerRefOf(pass.object, provider.core.Machine);
+  const machine = machineRef && provider.stores.machines.get(machineRef);
+  if (machine) await retire(pass.client, provider.core, { poolMachine: pass.object, machine });
   const ref = ownerRefOf(pass.object, AzureMachinePool);
   const pool = ref && (await pass.client.get(AzureMachinePool, ref));
   // The instance goes with its scale set.

@@ -8,6 +8,7 @@ import { providerIdOf } from '../machine/names.ts';
 import { randomPassword } from '../machine/profiles.ts';
 import { lastAppliedJson } from '../ownership/go-json.ts';
 import { capacityOf } from '../sizes/capacity.ts';
+import type { Problem } from '../status/conditions.ts';
 import { outcomeOf } from '../status/problems.ts';
 import { keepsPrincipal, poolBlueprint } from './blueprint.ts';
 import type { PoolAccess } from './context.ts';
@@ -153,7 +154,6 @@ async function writeScaleSet({ pass, azure }: PoolContext, facts: PoolFacts): Pr
 
 async function reconcile(context: PoolContext): Promise<Outcome> {
   const { provider, registry, pass } = context;
-  const { requeueMs } = provider.settings;
   pass.status.infrastructureMachineKind = AzureMachinePoolMachine.kind;
   const ownerRef = ownerRefOf(pass.object, provider.core.MachinePool);
   const machinePool = ownerRef && registry.machinePools.get(ownerRef);
@@ -173,7 +173,16 @@ async function reconcile(context: PoolContext): Promise<Outcome> {
     return waiting('ScaleSetDeleted', 'the scale set was deleted in Azure; its Machines go before it is made again');
   }
 
-  const outcome = await writeScaleSet(context, facts);
+  return conclude(context, facts, { outcome: await writeScaleSet(context, facts), lack, unfinished });
+}
+
+/** The most pressing of what a pass has found, and when to look again. */
+function conclude(
+  context: PoolContext,
+  facts: PoolFacts,
+  { outcome, lack, unfinished }: { outcome: Outcome; lack: Outcome | undefined; unfinished: Problem | undefined },
+): Outcome {
+  const { requeueMs } = context.provider.settings;
   // Instances come and go during an operation, and nothing announces that.
   const later = { requeueAfterMs: 2 * requeueMs };
   if (outcome.state === 'waiting') {
