@@ -44,6 +44,9 @@ spec:
   template:
     spec:
       vmSize: Standard_D2s_v3
+      identity: UserAssigned
+      userAssignedIdentities:
+        - providerID: azure:///subscriptions/33333333-3333-4333-8333-333333333333/resourceGroups/identities/providers/Microsoft.ManagedIdentity/userAssignedIdentities/nodes
       osDisk:
         osType: Linux
         diskSizeGB: 64
@@ -74,6 +77,9 @@ spec:
   template:
     spec:
       vmSize: Standard_D2s_v3
+      identity: UserAssigned
+      userAssignedIdentities:
+        - providerID: azure:///subscriptions/33333333-3333-4333-8333-333333333333/resourceGroups/identities/providers/Microsoft.ManagedIdentity/userAssignedIdentities/nodes
       osDisk:
         osType: Linux
         diskSizeGB: 64

@@ -8,6 +8,7 @@ import { addMachineController } from './machine/reconciler.ts';
 import { addPoolControllers } from './pool/index.ts';
 import { createProvider } from './provider.ts';
 import type { ProviderSettings } from './settings.ts';
+import { addTemplateController } from './template/reconciler.ts';
 
 export type { ProviderSettings } from './settings.ts';
 
@@ -21,6 +22,7 @@ export async function addControllers(
   const { MachinePool, AKS } = settings.gates;
   addClusterController(provider);
   addMachineController(provider);
+  addTemplateController(provider);
   addIdentityControllers(provider);
   addCloudConfigControllers(provider);
   if (plugins) addClassifierControllers(provider, plugins);

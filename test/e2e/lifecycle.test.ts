@@ -251,7 +251,9 @@ test('an externally managed AzureCluster is not touched', async () => {
   await expect.poll(async () => (await workload.azureCluster()).metadata.ownerReferences).toHaveLength(1);
   await afterResyncs(sandbox, 2);
   const { metadata, status } = await workload.azureCluster();
-  expect([metadata.finalizers, status, await sandbox.requests()]).toEqual([undefined, undefined, []]);
+  // Its machine templates still learn their size.
+  const requests = (await sandbox.requests()).filter(({ path }) => !path.endsWith('/skus'));
+  expect([metadata.finalizers, status, requests]).toEqual([undefined, undefined, []]);
 });
 
 test('a cluster whose control plane is hosted elsewhere gets no load balancer, and waits for its endpoint', async () => {

@@ -90,13 +90,13 @@ spec:
                   description: "For `ServicePrincipalCertificate`: a certificate file in the manager's pod, used in place of the Secret."
                   type: string
                 resourceID:
-                  description: "Deprecated: has no effect, since `clientID` picks the identity. Only for `UserAssignedMSI`."
+                  description: "For `UserAssignedMSI`: the resource ID of the identity. It counts only when `clientID` is empty."
                   type: string
                 userAssignedIdentityCredentialsPath:
                   description: "For `UserAssignedIdentityCredential`: the JSON credentials file in the manager's pod."
                   type: string
                 userAssignedIdentityCredentialsCloudType:
-                  description: "For `UserAssignedIdentityCredential`: `public` (the default), `china` or `usgovernment`."
+                  description: For `UserAssignedIdentityCredential`. Has no effect, since the credentials file names its own authority.
                   type: string
                 allowedNamespaces:
                   description: The namespaces whose clusters may use the identity. Absent or null allows none, not even the identity's own. `{}` allows all. Otherwise a namespace must be in `list` or match `selector`.
@@ -281,7 +281,7 @@ spec:
                   description: The Secret with a service principal's password under the key `clientSecret`, or its certificate under `certificate` or `clientSecret`.
                 resourceID:
                   type: string
-                  description: "Deprecated: has no effect, since `clientID` picks the identity. Only for `UserAssignedMSI`."
+                  description: "For `UserAssignedMSI`: the resource ID of the identity. It counts only when `clientID` is empty."
               description: The credentials.
             status:
               type: object
@@ -376,7 +376,7 @@ spec:
                   description: The Secret with a service principal's password under the key `clientSecret`, or its certificate under `certificate` or `clientSecret`.
                 resourceID:
                   type: string
-                  description: "Deprecated: has no effect, since `clientID` picks the identity. Only for `UserAssignedMSI`."
+                  description: "For `UserAssignedMSI`: the resource ID of the identity. It counts only when `clientID` is empty."
               description: The credentials.
             status:
               type: object

@@ -53,7 +53,7 @@ const identitySpec = z.object({
   ),
   resourceID: optional(
     text,
-    'Deprecated: has no effect, since `clientID` picks the identity. Only for `UserAssignedMSI`.',
+    'For `UserAssignedMSI`: the resource ID of the identity. It counts only when `clientID` is empty.',
   ),
   userAssignedIdentityCredentialsPath: optional(
     text,
@@ -61,7 +61,7 @@ const identitySpec = z.object({
   ),
   userAssignedIdentityCredentialsCloudType: optional(
     text,
-    'For `UserAssignedIdentityCredential`: `public` (the default), `china` or `usgovernment`.',
+    'For `UserAssignedIdentityCredential`. Has no effect, since the credentials file names its own authority.',
   ),
   allowedNamespaces: optional(
     allowedNamespaces.nullable(),

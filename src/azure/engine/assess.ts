@@ -53,8 +53,17 @@ function assessBorrowed({ run, resource }: Assessment, live: ArmResource, owners
     state: isInFlux ? 'busy' : 'settled',
     live,
     borrowed: true,
+    differences: borrowedDifferences(resource, live),
     retryAfterMs: isInFlux ? run.shared.retryMs : undefined,
   };
+}
+
+function borrowedDifferences({ type, body, comparesBorrowed }: Wanted, live: ArmResource): string[] | undefined {
+  if (!comparesBorrowed || typeof body === 'function') return undefined;
+  const wanted = { ...body, tags: undefined };
+  return labelsOf(
+    compare({ type, wanted, live, recorded: undefined, specChanged: false, repairDrift: false }).reported,
+  );
 }
 
 function inputsOf({ inputs }: Wanted): string | undefined {

@@ -57,6 +57,8 @@ export interface Wanted extends Target {
    * or `any` that is not a rival's.
    */
   readonly borrows?: 'none' | 'unclaimed' | 'any';
+  /** Lists how a borrowed resource differs from `body`, tags aside, where the user would expect it to follow the spec. */
+  readonly comparesBorrowed?: boolean;
   /** False reports an absent resource as missing and does not make it. */
   readonly mayCreate?: boolean;
   /** False reports a resource in the Failed state and does not write it again. */

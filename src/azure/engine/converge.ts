@@ -1,10 +1,10 @@
 // Brings one wanted resource to where its blueprint wants it, as far as one pass can.
 import type { ArmResource } from '../client/arm.ts';
-import { sameId } from '../resource-id.ts';
+import { isWithin, sameId } from '../resource-id.ts';
 import { assess, claimMessage, type Assessment, type Due } from './assess.ts';
 import type { Implied, Wanted } from './blueprint.ts';
 import { observe, provisioningOf } from './observe.ts';
-import type { Action, ResourceReport } from './report.ts';
+import type { Action, Change, ResourceReport } from './report.ts';
 import type { Finding, Run } from './run.ts';
 
 function isDue(step: Due | Finding): step is Due {
@@ -15,6 +15,11 @@ function isDue(step: Due | Finding): step is Due {
 function isUsable({ state, live }: ResourceReport): boolean {
   if (state === 'failed') return live !== undefined && provisioningOf(live) === 'succeeded';
   return state === 'settled' || state === 'planned';
+}
+
+/** A child can be why its parent has failed, as an extension can for its VM, so its update does not wait for that. */
+function mayMend({ action, id }: Change, parent: ResourceReport): boolean {
+  return action === 'update' && parent.state === 'failed' && isWithin(id, parent.id);
 }
 
 export async function converge(
@@ -46,7 +51,7 @@ export async function converge(
 
   const { live, differences, change } = step;
   const due = { live, differences, action: change.action, fields: change.fields };
-  if (obstacles.length > 0) return { ...due, state: 'pending' };
+  if (obstacles.some((obstacle) => !mayMend(change, obstacle))) return { ...due, state: 'pending' };
   if (!run.writer) return { ...due, state: 'planned' };
 
   const unfinished = await run.write(resource, { action: change.action, body: step.body }, async () => {
@@ -76,18 +81,17 @@ function noted(run: Run, { id }: Wanted, finding: Finding): Finding {
   return finding;
 }
 
-/** Records an implied resource as ours, once it is attached to what is ours or known not to exist beforehand. */
+/**
+ * Records an implied resource as ours once it is attached to what is ours. Beforehand it only looks for a namesake: a
+ * list can miss one, so its absence proves nothing.
+ */
 export async function claim(run: Run, resource: Implied): Promise<Finding> {
   const { id, implied } = resource;
-  const isClaimed = run.record.get(id)?.created ?? false;
-  if (!isClaimed && implied === 'unknown') return { state: 'settled' };
-  if (!isClaimed && implied === 'upcoming') {
-    let sighting = await run.sight(resource, {});
-    if (sighting.live) sighting = await run.sight(resource, { fresh: true });
-    if (sighting.live && sighting.ownership.state !== 'ours') {
-      return { state: 'blocked', message: claimMessage(sighting.ownership) };
-    }
-  }
-  run.record.set({ id, created: true });
-  return implied === 'upcoming' && !run.writer ? { state: 'planned', action: 'create' } : { state: 'settled' };
+  if (implied === 'attached') run.record.set({ id, created: true });
+  if (implied !== 'upcoming') return { state: 'settled' };
+  let sighting = await run.sight(resource, {});
+  if (sighting.live) sighting = await run.sight(resource, { fresh: true });
+  if (sighting.live && sighting.ownership.state !== 'ours')
+    return { state: 'blocked', message: claimMessage(sighting.ownership) };
+  return run.writer ? { state: 'settled' } : { state: 'planned', action: 'create' };
 }

@@ -112,9 +112,9 @@ export class Engine {
     const unwanted = leftovers(run, (entry) => entry.unwanted === true);
     const removed = await walk(unwanted, 'delete', async (target, dependents) => {
       const displaced = wanted.filter((resource) => isDisplacedBy(resource, target));
-      const isDue =
-        displaced.length > 0 || wanted.every((resource) => isFinished(resource) || hasFailedAbove(resource, target));
-      if (!isDue || !dependents.every(isFinished)) return { state: 'pending', action: 'delete' };
+      const isReplaced = wanted.every((resource) => isFinished(resource) || hasFailedAbove(resource, target));
+      const isDue = displaced.length > 0 || (isReplaced && dependents.every(isFinished));
+      if (!isDue) return { state: 'pending', action: 'delete' };
       const finding = await remove(run, target);
       if (finding.state !== 'gone' && finding.state !== 'kept') return finding;
       run.record.delete(target.id);

@@ -18,12 +18,10 @@ import {
 } from '../../runtime/index.ts';
 import type { Provider } from '../provider.ts';
 import { clusterNameOf, owningClusterName } from '../stores.ts';
-import { addTemplateController } from '../template/reconciler.ts';
 import { addCloudConfigController } from './reconciler.ts';
 
 export function addCloudConfigControllers(provider: Provider): void {
   const { gates, disabledControllers } = provider.settings;
-  addTemplateController(provider);
   serveTemplates(provider);
   if (!disabledControllers.includes('DisableAzureJSONMachineController')) serveSingleMachines(provider);
   if (gates.MachinePool) servePools(provider);

@@ -366,6 +366,22 @@ describe("others' property", () => {
     expect(rig.resources().filter(({ tags }) => tags.team !== 'blue')).toEqual([]);
   });
 
+  test('rules that the spec wants in a security group without our tag are reported, not written', async () => {
+    const rig = newRig();
+    rig.simulator.seed({
+      id: inGroup(rig, 'prod', 'networkSecurityGroups/theirs'),
+      location: 'eastus',
+      properties: {},
+    });
+    const subnets = [{ name: 'all', role: 'cluster', securityGroup: { name: 'theirs', securityRules: [webRule] } }];
+    const { resources } = await (await riggedCluster(rig, { networkSpec: { subnets } })).settle();
+    expect(resources.flatMap(({ differences = [] }) => differences)).toEqual([
+      'securityRules.web',
+      'securityRules.allow_apiserver',
+    ]);
+    expect(rig.takeWrites()).not.toContain('PUT theirs');
+  });
+
   test('additional tags cannot forge or take over ownership', async () => {
     const { rig } = await running({
       additionalTags: { [`${OWNED}other`]: 'owned', [OWNER.toUpperCase()]: 'other/prod' },

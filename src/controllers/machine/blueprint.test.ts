@@ -368,6 +368,29 @@ describe('when things go wrong', () => {
     expect([parts(), rig.resource(balancer).properties.inboundNatRules]).toEqual([[], []]);
   });
 
+  test("someone else's disk is not deleted because a list missed it", async () => {
+    const { rig, machine, compute } = await site();
+    await (await machine('first')).settle();
+    rig.simulator.seed({ id: compute('disks/n_OSDisk'), location: 'eastus', properties: {} });
+    const { settle, tearDown } = await machine('n');
+    await settle(failed);
+    await tearDown();
+    expect(rig.resource(compute('disks/n_OSDisk'))).toBeDefined();
+  });
+
+  test('an extension can be corrected while its VM is in the Failed state', async () => {
+    const { rig, started, compute } = await site();
+    const { azureMachine, settle } = await started('n', {
+      vmExtensions: [{ name: 'Agent', publisher: 'Example', version: '1.0', settings: { a: 'wrong' } }],
+    });
+    azureMachine.spec.providerID = `azure://${compute('virtualMachines/n')}`;
+    azureMachine.spec.vmExtensions[0].settings.a = 'right';
+    rig.simulator.force(compute('virtualMachines/n'), { provisioningState: 'Failed' });
+    rig.restart();
+    await settle(({ resources }) => resources.at(-1)?.state === 'settled');
+    expect(rig.takeWrites()).toEqual(['PUT Agent']);
+  });
+
   test('a disk that was moved to another VM stays with that', async () => {
     const { rig, started, parts, compute } = await site();
     const [donor] = [await started('a', { dataDisks }), await started('b')];

@@ -20,6 +20,7 @@ import {
 } from '../../runtime/index.ts';
 import { goesWhole } from '../cluster/group-removal.ts';
 import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { holdIdentity } from '../identity/finalizer.ts';
 import { credentialWatches, specChanged } from '../identity/watches.ts';
 import { addClusterBound } from '../lifecycle/cluster-bound.ts';
 import { lastAppliedJson } from '../ownership/go-json.ts';
@@ -112,6 +113,9 @@ async function recordingFailure(
 
 async function reconcile(context: MachineContext): Promise<Outcome> {
   const { provider, pass, azure, subject } = context;
+  // Nothing else would keep the identity that this machine needs for its own deletion.
+  if (isExternallyManaged(subject.azureCluster))
+    await holdIdentity(pass.client, azure.account.identity, subject.azureCluster);
   const observed = await observeMachine(subject, azure, provider.engine);
   const { liveVm, azureMachine } = observed;
   if (!liveVm && azureMachine.spec.providerID) {

@@ -148,7 +148,10 @@ function withAddresses(facts: ClusterFacts, balancer: Balancer, role: string): W
     },
   };
   const dependsOn = [layout.groupId, subnetId, ...ips.map(({ id }) => id)];
-  return [...ips, { type: loadBalancerType, id: balancer.id, dependsOn, borrows: 'unclaimed', body }];
+  return [
+    ...ips,
+    { type: loadBalancerType, id: balancer.id, dependsOn, borrows: 'unclaimed', comparesBorrowed: true, body },
+  ];
 }
 
 export function loadBalancers(facts: ClusterFacts): Wanted[] {

@@ -114,6 +114,7 @@ export function securityGroups(facts: ClusterFacts): Wanted[] {
     id: attachmentId(facts, securityGroupType, name),
     dependsOn: [groupId, vnetGroupId],
     borrows: 'any',
+    comparesBorrowed: true,
     body: {
       location: spec.location,
       tags: clusterTags(tags, { name }),
