@@ -174,14 +174,24 @@ describe('deletion', () => {
       tags: { [`${OWNED}other`]: 'owned' },
       properties: {},
     });
+    const aks = others.replace('Network/routeTables/others', 'ContainerService/managedClusters/adopted');
+    await sandbox.sim('POST', 'resources', { id: aks, location: 'eastus', properties: {} });
     await sandbox.sim('POST', 'resources', { id: nobodys, location: 'eastus', properties: {} });
     await startDeleting();
     await expect
       .poll(async () => conditionOf(await azureCluster()))
-      .toMatchObject({ reason: 'DeletionBlocked', message: expect.stringContaining('routeTables/others') });
-    expect((await sandbox.resources()).map(({ name }) => name).toSorted()).toEqual(['demo', 'nobodys', 'others']);
+      .toMatchObject({
+        reason: 'DeletionBlocked',
+        message: expect.stringMatching(/managedClusters\/adopted.*routeTables\/others/),
+      });
+    expect((await sandbox.resources()).map(({ name }): string => name).toSorted()).toEqual([
+      'adopted',
+      'demo',
+      'nobodys',
+      'others',
+    ]);
 
-    await sandbox.sim('DELETE', `resource?id=${others}`);
+    for (const id of [others, aks]) await sandbox.sim('DELETE', `resource?id=${id}`);
     await gone();
     expect(await sandbox.resources()).toEqual([]);
     await expect

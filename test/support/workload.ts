@@ -74,14 +74,14 @@ export async function applyWorkload(
     network: (path: string) => `${group}/providers/Microsoft.Network/${path}`,
     vmId: (name: string) => `${group}/providers/Microsoft.Compute/virtualMachines/${name}`,
     live: (id: string) => sandbox.sim('GET', `resource?id=${encodeURIComponent(id)}`),
-    async events() {
+    events: async () => {
       const events: any[] = await client.list(Event, { namespace });
       return events.map(({ type, reason, message }) => `${type} ${reason}: ${message}`);
     },
     /** Makes the manager read this object's resources afresh. */
     refresh: (kind: Kind<any>, name: string) =>
       patch(kind, name, { metadata: { annotations: { [RECONCILE_AT_ANNOTATION]: String(performance.now()) } } }),
-    async ready(count = controlPlanes + workers) {
+    ready: async (count = controlPlanes + workers) => {
       const states = async () => [await azureCluster(), ...(await machines())].map(summary);
       await expect.poll(states, slowly).toEqual(Array(count + 1).fill('Ready'));
     },

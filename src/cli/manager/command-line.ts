@@ -13,7 +13,7 @@ const readers = {
   boolean: (text: string): boolean => text === '' || parseBoolean(text),
   count: (text: string): number => Number(matching(text, /^\d{1,9}$/, 'a whole number')),
   duration: (text: string): number => Math.ceil(Math.min(Math.max(parseDuration(text), 0), maxTimerMs)),
-  fraction: (text: string): number => Number(matching(text, /^(0|0?\.\d+)$/, 'a number from 0 to below 1')),
+  fraction: (text: string): number => Number(matching(text, /^(0|0?\.([0-8]\d*|90*))$/, 'a number from 0 to 0.9')),
   'label value': (text: string): string =>
     matching(text, /^([a-z\d]([\w.-]{0,61}[a-z\d])?)?$/i, 'a label value: up to 63 letters, digits, "-", "_" and "."'),
   list: (text: string): string[] => text.split(',').flatMap((item) => item.trim() || []),

@@ -109,7 +109,7 @@ export const flagGroups = {
     },
     'azure-headroom': {
       type: 'fraction',
-      default: '0.2',
+      default: '0.1',
       help: "The share of each of ARM's rate limits that is left for other clients.",
     },
   },

@@ -37,7 +37,7 @@ test('with no flags, the defaults are those of CAPZ', () => {
       requeueMs: 15_000,
       allowAmbientCredentials: false,
       credentialDirs: [],
-      headroom: 0.2,
+      headroom: 0.1,
     },
   });
   expect(settingsOf().provider.gates).toEqual({
@@ -191,7 +191,7 @@ test.each([
   ['--webhook-port=65536', 'not a port'],
   ['--health-addr=9440', 'not an address'],
   ['--metrics-bind-addr=http://localhost:8080', 'not an address'],
-  ['--azure-headroom=1', 'from 0 to below 1'],
+  ['--azure-headroom=1', 'from 0 to 0.9'],
   ['--azure-cache-ttl=virtualMachines=1m', 'is not like default=1m'],
   ['--azure-cache-ttl=default=-1m', 'is not like default=1m'],
   ['--watch-filter=a,b!=c', 'not a label value'],

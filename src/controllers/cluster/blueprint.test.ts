@@ -25,7 +25,7 @@ async function running(
   return { rig, writes, ...cluster, live: (path: string) => rig.resource(cluster.network(path)) };
 }
 
-const names = (items: any[]) => items.map(({ name }) => name).toSorted();
+const names = (items: any[]) => items.map(({ name }): string => name).toSorted();
 const ownership = { [`${OWNED}prod`]: 'owned', [OWNER]: 'team/prod' };
 const inGroup = (rig: EngineRig, group: string, path: string) =>
   `/subscriptions/${rig.subscription}/resourceGroups/${group}/providers/Microsoft.Network/${path}`;

@@ -7,6 +7,7 @@ import type { Neighbourhood } from './neighbours.ts';
 import { groupType } from './resources/group.ts';
 
 const MOST_NAMED = 20;
+const AKS_TYPE = 'Microsoft.ContainerService/managedClusters';
 
 export interface GroupOwner extends Pick<Neighbourhood, 'owner' | 'tenantOf'> {
   readonly cluster: ClusterName;
@@ -22,6 +23,7 @@ async function contentsOf(
     resources: API_VERSIONS.resources,
     'providers/Microsoft.Network/virtualNetworks': API_VERSIONS.network,
     'providers/Microsoft.Network/networkInterfaces': API_VERSIONS.network,
+    [`providers/${AKS_TYPE}`]: API_VERSIONS.containerService,
   };
   const lists = await Promise.all(
     Object.entries(collections).map(([path, apiVersion]) =>
@@ -45,7 +47,11 @@ function obstacleIn(
   contents: readonly JsonObject[],
   { cluster, tenantOf }: GroupOwner,
 ): string | undefined {
-  const others = contents.filter((resource) => clusterOfResource(cluster, resource) === 'other');
+  const others = contents.filter((resource) => {
+    const whose = clusterOfResource(cluster, resource);
+    // An adopted AKS cluster has no tag to show that it is a cluster's.
+    return whose === 'other' || (whose === 'nobody' && sameId(textAt(resource, 'type'), AKS_TYPE));
+  });
   const tenant = tenantOf(groupId);
   return others.length > 0 ? `holds another cluster's resources (${named(others)})` : tenant && `is used by ${tenant}`;
 }

@@ -49,6 +49,7 @@ export interface Visit<T extends Reconciled> {
 
 export interface ClusterBound<T extends Reconciled, Context> {
   readonly finalizer: string;
+  readonly formerFinalizers?: readonly string[];
   readonly concurrency: number;
   readonly watches: readonly Watch[];
   /** The conditions that its Azure resources set. */
@@ -139,7 +140,11 @@ export function addClusterBound<T extends Reconciled, Context>(
       await annotate(pass, { [BLOCK_MOVE_ANNOTATION]: 'true' });
       return proceed(pass, definition.reconcile);
     },
-    finalizer: { name: definition.finalizer, finalize: (_object, pass) => proceed(pass, definition.finalize) },
+    finalizer: {
+      name: definition.finalizer,
+      formerNames: definition.formerFinalizers,
+      finalize: (_object, pass) => proceed(pass, definition.finalize),
+    },
     report(outcome, pass) {
       const opening = openings.get(pass);
       const status: Progress = pass.status;

@@ -27,9 +27,9 @@ async function site(spec: object = {}) {
     parts: () =>
       rig
         .resources()
-        .flatMap(({ id, name }) => (bare.has(id) ? [] : name))
+        .flatMap(({ id, name }): string | string[] => (bare.has(id) ? [] : name))
         .toSorted(),
-    async started(...given: Parameters<typeof cluster.machine>) {
+    started: async (...given: Parameters<typeof cluster.machine>) => {
       const machine = await cluster.machine(...given);
       await machine.settle();
       rig.takeWrites();

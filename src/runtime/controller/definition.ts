@@ -60,7 +60,12 @@ export interface ControllerOptions<T extends KubeObject> {
   precondition?: (object: T, pass: Pass<T>) => Outcome | undefined | Promise<Outcome | undefined>;
   reconcile: (object: T, pass: Pass<T>) => Outcome | Promise<Outcome>;
   /** Stored before the first `reconcile`, and removed once `finalize` is done. */
-  finalizer?: { name: string; finalize: (object: T, pass: Pass<T>) => Outcome | Promise<Outcome> };
+  finalizer?: {
+    name: string;
+    /** Names that earlier releases used. They are replaced, or honoured on an object that is already being deleted. */
+    formerNames?: readonly string[] | undefined;
+    finalize: (object: T, pass: Pass<T>) => Outcome | Promise<Outcome>;
+  };
   /**
    * Turns the outcome into `pass.status`. Default: a standard `Ready` condition and `observedGeneration`, where the
    * kind's schema has them. `false` leaves the status to another controller.

@@ -84,25 +84,29 @@ export class Execution<T extends KubeObject> {
     if (early) return resultOfReturned('precondition', early);
     pass.signal.throwIfAborted();
     if (finalizer && pass.object.metadata.deletionTimestamp) return this.#finalize(finalizer);
-    if (finalizer && !pass.object.metadata.finalizers?.includes(finalizer.name)) {
-      await this.#editFinalizers((names) => [...names, finalizer.name]);
+    const own = finalizer && pass.object.metadata.finalizers?.filter((name) => isOwnFinalizer(finalizer, name));
+    if (finalizer && own?.join() !== finalizer.name) {
+      await this.#editFinalizers((names) => [
+        ...names.filter((name) => !isOwnFinalizer(finalizer, name)),
+        finalizer.name,
+      ]);
     }
     return resultOfReturned('reconcile', await reconcile(pass.object, pass));
   }
 
-  async #finalize({ name, finalize }: NonNullable<ControllerOptions<T>['finalizer']>): Promise<Result> {
+  async #finalize(finalizer: NonNullable<ControllerOptions<T>['finalizer']>): Promise<Result> {
     const { pass } = this;
-    const result = await Promise.try(finalize, pass.object, pass)
+    const result = await Promise.try(finalizer.finalize, pass.object, pass)
       .then((outcome) => resultOfReturned('finalize', outcome))
       .catch(resultOfThrown);
     if (result.outcome?.state !== 'done' || this.#writer.overtaken) return result;
     pass.signal.throwIfAborted();
     // Once the finalizer is gone no pass comes again, so an object that others still hold gets its last status first.
-    if (pass.object.metadata.finalizers?.some((other) => other !== name)) {
+    if (pass.object.metadata.finalizers?.some((name) => !isOwnFinalizer(finalizer, name))) {
       this.#with.report(result.outcome, pass);
       await this.#writer.storeStatus(pass.signal);
     }
-    await this.#editFinalizers((names) => names.filter((other) => other !== name));
+    await this.#editFinalizers((names) => names.filter((name) => !isOwnFinalizer(finalizer, name)));
     this.#released = true;
     return result;
   }
@@ -141,6 +145,13 @@ export class Execution<T extends KubeObject> {
       return { ...closed, outcome: failed(outcome.reason, `${outcome.message}; ${problem}`, outcome) };
     }
   }
+}
+
+export function isOwnFinalizer(
+  finalizer: { name: string; formerNames?: readonly string[] | undefined },
+  name: string,
+): boolean {
+  return name === finalizer.name || (finalizer.formerNames?.includes(name) ?? false);
 }
 
 function resultOfReturned(step: string, outcome: Outcome | undefined): Result {

@@ -272,6 +272,25 @@ describe("a pass's own writes", () => {
 });
 
 describe('the finalizer', () => {
+  test('replaces a former name, and honours one on an object that is already being deleted', async () => {
+    const former = { finalizers: ['example.com/former'] };
+    const { run, other, create, read, ref } = await start(former);
+    await create('deleting', { size: 1 }, former);
+    await other.delete(Gadget, ref('deleting'));
+    const finalized = new Set<string>();
+    run({
+      finalizer: {
+        name: finalizerName,
+        formerNames: former.finalizers,
+        finalize: ({ metadata }) => (finalized.add(metadata.name), done()),
+      },
+      reconcile: () => done(),
+    });
+    await expect.poll(() => read('deleting')).toBeUndefined();
+    await expect.poll(async () => (await read('a'))?.metadata.finalizers).toEqual([finalizerName]);
+    expect([...finalized]).toEqual(['deleting']);
+  });
+
   test('is stored before the first reconcile, and goes only when finalize is done', async () => {
     const { run, other, read, ref, ready, patches } = await start();
     const stored: unknown[] = [];

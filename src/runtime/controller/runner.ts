@@ -12,7 +12,7 @@ import { keyOf, refOf, type KubeObject, type ObjectRef } from '../kinds/object.t
 import { WorkQueue, type Cause, type Ending, type Work } from '../queue/index.ts';
 import { standardReport } from './conditions.ts';
 import type { Controller, ControllerOptions } from './definition.ts';
-import { Execution, type ExecutionDependencies, type Result } from './execution.ts';
+import { Execution, isOwnFinalizer, type ExecutionDependencies, type Result } from './execution.ts';
 import { FailureJournal } from './failure-journal.ts';
 import { changesMoreThanStatus, ForeignChanges } from './foreign-changes.ts';
 import { ControllerMetrics } from './metrics.ts';
@@ -203,7 +203,7 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
   #isOurs({ metadata }: T): boolean {
     const { finalizer, includesDeleting = false } = this.#with.options;
     if (!metadata.deletionTimestamp) return true;
-    return finalizer ? !!metadata.finalizers?.includes(finalizer.name) : includesDeleting;
+    return finalizer ? !!metadata.finalizers?.some((name) => isOwnFinalizer(finalizer, name)) : includesDeleting;
   }
 
   /** Sees a pass through to the moment when its key may run again. */

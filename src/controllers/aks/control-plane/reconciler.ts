@@ -69,6 +69,7 @@ export function addControlPlaneController(provider: Provider, aks: AksStores): v
   };
   addClusterBound(provider, AzureManagedControlPlane, {
     finalizer: `azuremanagedcontrolplane.${INFRASTRUCTURE_GROUP}`,
+    formerFinalizers: [FORMER_FINALIZER],
     concurrency: settings.concurrency.cluster,
     conditions: CONDITIONS,
     isWholeCluster: true,
@@ -121,7 +122,6 @@ async function reconcile(context: Context): Promise<Outcome> {
   const { pass, azure, facts } = context;
   const isRefresh = azure.record.isNewRefresh(pass.object.metadata.annotations?.[RECONCILE_AT_ANNOTATION]);
   await holdIdentity(pass.client, azure.account.identity, pass.object);
-  await dropFormerFinalizer(pass);
   markPatches(pass.status, facts.patches);
   markAdoption(context);
 
@@ -154,14 +154,7 @@ function markAdoption({ pass, cluster, facts }: Context): void {
   putCondition(pass.status, { type: 'Adopted', status: 'True', reason, message });
 }
 
-async function dropFormerFinalizer(pass: Pass<AzureManagedControlPlane>): Promise<void> {
-  await pass.update({
-    metadata: { finalizers: pass.object.metadata.finalizers?.filter((name) => name !== FORMER_FINALIZER) },
-  });
-}
-
 async function finalize({ pass, cluster, azure, facts }: Context): Promise<Outcome> {
-  await dropFormerFinalizer(pass);
   if (isKept(facts, cluster)) {
     const name = nameOf(facts.layout.managedClusterId);
     pass.event('Normal', 'Kept', `The adopted AKS cluster ${name} is left in place, with its group and network`);
