@@ -65,7 +65,9 @@ test('a group that holds another, untagged AKS cluster is not deleted', async ()
   const aks = await aksOn(newRig()).up();
   const otherId = `${aks.clusterId}2`;
   await aks.rig.call('PUT', otherId, handMadeAks());
-  await expect.poll(async () => (await aks.tearDownOnce()).resources[0]?.message).toContain('the AKS cluster harbour2');
+  await expect
+    .poll(async () => (await aks.tearDownOnce()).resources[0]?.message)
+    .toContain("holds another cluster's resources (Microsoft.ContainerService/managedClusters/harbour2)");
   expect(aks.live()).toBeFalsy();
   expect(aks.rig.resource(otherId)).toBeTruthy();
 });
