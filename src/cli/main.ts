@@ -2,10 +2,14 @@ import yargs from 'yargs';
 import { hideBin } from 'yargs/helpers';
 import { classifyCommand } from './commands/classify.ts';
 import { demoCommand } from './commands/demo.ts';
+import { describeCommand } from './commands/describe.ts';
 import { devCommand } from './commands/dev.ts';
 import { injectCommand } from './commands/inject.ts';
 import { managerCommand } from './commands/manager.ts';
+import { orphansCommand } from './commands/orphans.ts';
+import { planCommand } from './commands/plan.ts';
 import { pluginsCommand } from './commands/plugins.ts';
+import { takeoverCommand } from './commands/takeover.ts';
 import { exitWith, UsageError } from './failure.ts';
 import { version } from './version.ts';
 
@@ -13,6 +17,10 @@ import { version } from './version.ts';
 const cli = yargs(hideBin(process.argv))
   .scriptName('capstan')
   .command(managerCommand)
+  .command(planCommand)
+  .command(describeCommand)
+  .command(orphansCommand)
+  .command(takeoverCommand)
   .command(devCommand)
   .command(demoCommand)
   .command(pluginsCommand)

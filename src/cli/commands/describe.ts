@@ -1,0 +1,22 @@
+import type { CommandModule } from 'yargs';
+import type { DescribeFlags } from '../survey/describe.ts';
+import { last, OUTPUT_FLAG, withSharedFlags } from '../survey/flags.ts';
+
+/** `capstan describe`. */
+export const describeCommand: CommandModule<object, DescribeFlags> = {
+  command: 'describe <cluster>',
+  describe: "Show a cluster's objects and Azure resources as a tree, with the cause of anything stuck",
+  builder: (cli) =>
+    withSharedFlags(cli, "the context's")
+      .positional('cluster', { type: 'string', demandOption: true, describe: 'The name of a Cluster' })
+      .options({
+        watch: { alias: 'w', type: 'boolean', describe: 'Go on until the Cluster is gone' },
+        interval: { type: 'number', default: 10, coerce: last<number>, describe: 'Seconds between looks' },
+        output: { ...OUTPUT_FLAG, choices: ['text', 'json'] },
+      })
+      .check(({ interval }) => (interval >= 1 && interval <= 3600) || '--interval takes 1 to 3600 seconds'),
+  async handler(flags) {
+    const { runDescribe } = await import('../survey/describe.ts');
+    await (await import('../terminal/terminal.ts')).onTerminal((terminal) => runDescribe(flags, terminal));
+  },
+};

@@ -1,0 +1,118 @@
+// Picks the objects that a plan needs out of parsed files, and checks them as they are written.
+import { olderVersionsOf } from '../../api/conversion/index.ts';
+import { addConversions, providerKinds } from '../../api/index.ts';
+import { isJsonObject, textAt, type JsonObject } from '../../azure/index.ts';
+import { isUnserved } from '../../controllers/survey/family.ts';
+import {
+  Cluster,
+  isOfKind,
+  KubeadmControlPlane,
+  Machine,
+  MachineDeployment,
+  MachinePool,
+  titleOf,
+} from '../../controllers/survey/inventory.ts';
+import {
+  crdOf,
+  type Converter,
+  type CustomKind,
+  type CustomResourceDefinition,
+  type Kind,
+  type KubeObject,
+  type StructuralSchema,
+} from '../../runtime/index.ts';
+import { ManifestError, parseSource, type Written } from './documents.ts';
+import type { Source } from './files.ts';
+import {
+  CORE_SPEC,
+  METADATA,
+  METADATA_FIELDS,
+  pathText,
+  suggestion,
+  typeFaults,
+  unfilledVariables,
+  unknownFields,
+  type Fault,
+} from './schema.ts';
+
+export interface ManifestObject extends Pick<Written, 'place'> {
+  readonly object: KubeObject;
+}
+
+const CORE_KINDS: readonly Kind[] = [Cluster, Machine, MachinePool, MachineDeployment, KubeadmControlPlane];
+const definitions = new Map<string, CustomResourceDefinition>();
+const converters = new Map<Kind, Converter>();
+addConversions({ conversion: (kind, converter) => void converters.set(kind, converter) });
+
+export function schemaOf(kind: CustomKind, version: string): StructuralSchema | undefined {
+  const key = `${kind.kind} ${version === kind.version}`;
+  const definition =
+    definitions.get(key) ?? crdOf(kind, { olderVersions: version === kind.version ? [] : olderVersionsOf(kind) });
+  definitions.set(key, definition);
+  return definition.spec.versions.find(({ name }) => name === version)?.schema.openAPIV3Schema;
+}
+
+function faultsOf(value: JsonObject, ours: CustomKind | undefined): Fault[] {
+  const variables = unfilledVariables(value);
+  if (variables.length > 0) return variables;
+  const common = [
+    ...unknownFields(value.metadata, METADATA_FIELDS, ['metadata']),
+    ...typeFaults(value.metadata, METADATA, ['metadata']),
+  ];
+  if (!ours) return [...common, ...typeFaults(value.spec, CORE_SPEC, ['spec'])];
+  const schema = schemaOf(ours, textAt(value, 'apiVersion')?.split('/')[1] ?? '');
+  if (!schema) return [{ path: ['apiVersion'], cause: `this version is not served; use ${ours.apiVersion}` }];
+  return [
+    ...common,
+    ...unknownFields({ ...value, status: undefined }, { ...schema, properties: { status: {}, ...schema.properties } }),
+  ];
+}
+
+/** Why a document cannot even be told to be ours or not. */
+function identityFault({ apiVersion, kind }: JsonObject): Fault | undefined {
+  if (typeof kind !== 'string' || typeof apiVersion !== 'string') {
+    return {
+      path: [typeof kind === 'string' ? 'apiVersion' : 'kind'],
+      cause: 'required value; every Kubernetes object has one',
+    };
+  }
+  const served = providerKinds.find((each) => each.kind === kind);
+  if (served && !apiVersion.startsWith(`${served.group}/`))
+    return { path: ['apiVersion'], cause: `${kind} belongs to ${served.apiVersion}` };
+  if (!isUnserved({ apiVersion, kind })) return undefined;
+  return {
+    path: ['kind'],
+    cause: `Capstan does not serve ${kind}${suggestion(
+      kind,
+      providerKinds.map((each) => each.kind),
+    )}`,
+  };
+}
+
+/** Objects without a namespace get `namespace`. Throws a `ManifestError` with every fault. */
+export function objectsIn(sources: readonly Source[], namespace: string): ManifestObject[] {
+  const faults: string[] = [];
+  const found = new Map<string, ManifestObject>();
+  for (const { value, place } of sources.flatMap(parseSource)) {
+    const written = value as unknown as KubeObject;
+    const flaw = identityFault(value);
+    const ours = flaw ? undefined : providerKinds.find((kind) => isOfKind(written, kind));
+    if (!flaw && !ours && !CORE_KINDS.some((kind) => isOfKind(written, kind))) continue;
+    const own = flaw ? [flaw] : faultsOf(value, ours);
+    for (const { path, cause } of own) faults.push(`${place(path)}: ${pathText(path)}: ${cause}`);
+    if (own.length > 0 || !isJsonObject(value.metadata)) continue;
+
+    const placed = {
+      ...written,
+      metadata: { ...written.metadata, namespace: written.metadata.namespace || namespace },
+    };
+    const object = (ours && converters.get(ours)?.(placed, ours.apiVersion)) ?? placed;
+    const twin = found.get(titleOf(object));
+    // Clusters that share an identity often each carry a copy of it.
+    if (twin && JSON.stringify(twin.object) !== JSON.stringify(object))
+      faults.push(`${place()}: ${titleOf(object)} is already defined otherwise at ${twin.place()}`);
+    found.set(titleOf(object), twin ?? { object, place });
+  }
+  if (faults.length > 0) throw new ManifestError(faults);
+  return [...found.values()];
+}

@@ -1,0 +1,146 @@
+// Does to an object what the API server does with its schema: defaults, unknown fields and types.
+import { z } from 'zod';
+import { isJsonArray, isJsonObject, type Json } from '../../azure/index.ts';
+import type { StructuralSchema } from '../../runtime/index.ts';
+import { unfilled, VARIABLE, type FieldPath } from './documents.ts';
+
+export interface Fault {
+  readonly path: FieldPath;
+  readonly cause: string;
+}
+
+/** As kubectl writes it: `spec.subnets[1].name`. */
+export function pathText(path: FieldPath): string {
+  return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index > 0 ? `.${step}` : step)).join('');
+}
+
+function childSchema(
+  { properties, additionalProperties }: StructuralSchema,
+  key: string,
+): StructuralSchema | undefined {
+  return properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+}
+
+/** A copy with the schema's defaults, and without the nulls that the schema does not allow. */
+export function withDefaults(value: Json, schema: StructuralSchema | undefined): Json {
+  if (schema && isJsonArray(value)) return value.map((item) => withDefaults(item, schema.items));
+  if (!schema || !isJsonObject(value)) return value;
+  const given = Object.entries(value).filter(
+    ([key, child]) => child !== undefined && (child !== null || childSchema(schema, key)?.nullable),
+  );
+  const defaults = Object.entries(schema.properties ?? {}).flatMap(([key, field]) =>
+    field.default === undefined || given.some(([name]) => name === key)
+      ? []
+      : [[key, structuredClone(field.default) as Json] as const],
+  );
+  return Object.fromEntries(
+    [...given, ...defaults].map(([key, child]) => [key, withDefaults(child ?? null, childSchema(schema, key))]),
+  );
+}
+
+/** How many letters two names do not share, wherever they stand. It sees through swaps and case. */
+function distance(one: string, other: string): number {
+  const rest = Array.from(other.toLowerCase());
+  const unmatched = Array.from(one.toLowerCase()).filter(
+    (letter) => !rest.includes(letter) || !rest.splice(rest.indexOf(letter), 1),
+  );
+  return unmatched.length + rest.length;
+}
+
+export function suggestion(name: string, known: readonly string[]): string {
+  const [nearest] =
+    name.length > 100 ? [] : known.toSorted((one, other) => distance(name, one) - distance(name, other));
+  return nearest && distance(name, nearest) <= 2 ? `; did you mean ${nearest}?` : '';
+}
+
+export function unknownFields(
+  value: Json | undefined,
+  schema: StructuralSchema | undefined,
+  path: FieldPath = [],
+): Fault[] {
+  if (isJsonArray(value)) return value.flatMap((item, index) => unknownFields(item, schema?.items, [...path, index]));
+  if (!schema || !isJsonObject(value) || schema['x-kubernetes-preserve-unknown-fields']) return [];
+  return Object.entries(value).flatMap(([key, child]) => {
+    const field = childSchema(schema, key);
+    if (field || !schema.properties) return unknownFields(child, field, [...path, key]);
+    return { path: [...path, key], cause: `unknown field${suggestion(key, Object.keys(schema.properties))}` };
+  });
+}
+
+/** Scripts have variables of their own. */
+const SCRIPTED = new Set([
+  'kubeadmConfigSpec',
+  'settings',
+  'protectedSettings',
+  'configurationSettings',
+  'annotations',
+  'status',
+]);
+
+export function unfilledVariables(value: Json | undefined, path: FieldPath = []): Fault[] {
+  if (isJsonArray(value)) return value.flatMap((item, index) => unfilledVariables(item, [...path, index]));
+  if (isJsonObject(value)) {
+    return Object.entries(value).flatMap(([key, child]) =>
+      SCRIPTED.has(key) ? [] : unfilledVariables(VARIABLE.test(key) ? key : child, [...path, key]),
+    );
+  }
+  const variable = typeof value === 'string' ? VARIABLE.exec(value)?.[0] : undefined;
+  return variable ? [{ path, cause: unfilled(variable) }] : [];
+}
+
+export function typeFaults(value: unknown, schema: z.ZodType, prefix: FieldPath = []): Fault[] {
+  const issues = schema.safeParse(value, { reportInput: true }).error?.issues ?? [];
+  return issues.map((issue) => {
+    const path = [...prefix, ...(issue.path as FieldPath)];
+    if (issue.input === undefined) return { path, cause: 'required value' };
+    const needsQuotes = issue.code === 'invalid_type' && issue.expected === 'string' && typeof issue.input !== 'object';
+    return {
+      path,
+      cause: issue.message.replace(/^Invalid input: /, '') + (needsQuotes ? '; put the value in quotes' : ''),
+    };
+  });
+}
+
+const text = z.string().nullish();
+const textMap = z.record(z.string(), z.string().nullable()).nullish();
+const reference = z.object({ apiVersion: text, apiGroup: text, kind: text, name: text }).nullish();
+const ranges = z.object({ cidrBlocks: z.array(z.string()).nullish() }).nullish();
+const labelled = z.object({ labels: textMap, annotations: textMap });
+const machine = { clusterName: text, version: text, failureDomain: text, infrastructureRef: reference };
+const name = z
+  .string()
+  .max(253)
+  .regex(
+    /^[a-z0-9]([a-z0-9.-]*[a-z0-9])?$/,
+    'must be lower-case letters, digits, "-" and ".", and start and end with a letter or digit',
+  );
+
+export const METADATA = labelled.extend({ name, namespace: name.or(z.literal('')).nullish() });
+
+export const METADATA_FIELDS: StructuralSchema = {
+  properties: Object.fromEntries(
+    `name generateName namespace labels annotations finalizers ownerReferences uid resourceVersion generation selfLink
+     creationTimestamp deletionTimestamp deletionGracePeriodSeconds managedFields`
+      .split(/\s+/)
+      .map((field) => [field, {}]),
+  ),
+};
+
+/** The most replicas that a plan spells out. Kubernetes supports no more nodes in a cluster. */
+const MAX_REPLICAS = 5000;
+
+/** The fields of Cluster API's kinds that a plan reads. Their schemas are not ours, so other fields pass unchecked. */
+export const CORE_SPEC = z
+  .object({
+    ...machine,
+    paused: z.boolean().nullish(),
+    replicas: z.int().min(0).max(MAX_REPLICAS).nullish(),
+    controlPlaneRef: reference,
+    failureDomains: z.array(z.string()).nullish(),
+    clusterNetwork: z.object({ apiServerPort: z.int().nullish(), pods: ranges, services: ranges }).nullish(),
+    template: z.object({ metadata: labelled.nullish(), spec: z.object(machine).nullish() }).nullish(),
+    machineTemplate: z
+      .object({ metadata: labelled.nullish(), ...machine, spec: z.object(machine).nullish() })
+      .nullish(),
+  })
+  .nullish();

@@ -1,0 +1,28 @@
+// The flags that plan, describe, orphans and takeover share. It is loaded for --help, so it imports nothing heavy.
+import type { Argv } from 'yargs';
+
+export interface SharedFlags {
+  kubeconfig?: string | undefined;
+  context?: string | undefined;
+  namespace?: string | undefined;
+  'feature-gates'?: string | undefined;
+  'azure-environment-file'?: string | undefined;
+}
+
+/** As in kubectl, the last of a repeated flag counts. */
+export function last<T>(value: T | T[]): T {
+  return Array.isArray(value) ? (value.at(-1) as T) : value;
+}
+
+export function withSharedFlags(cli: Argv, namespaceDefault: string): Argv<SharedFlags> {
+  const text = { type: 'string', requiresArg: true, coerce: last<string> } as const;
+  return cli.parserConfiguration({ 'greedy-arrays': false, 'parse-positional-numbers': false }).options({
+    kubeconfig: { ...text, describe: "The management cluster's kubeconfig" },
+    context: { ...text, describe: 'The context of the kubeconfig to use' },
+    namespace: { ...text, alias: 'n', describe: `Default: ${namespaceDefault}` },
+    'feature-gates': { ...text, describe: "The manager's gates, such as EdgeZone=true" },
+    'azure-environment-file': { ...text, describe: 'A JSON file that adds a cloud, as for the manager' },
+  });
+}
+
+export const OUTPUT_FLAG = { alias: 'o', default: 'text', coerce: last<string>, describe: 'The format' } as const;

@@ -1,0 +1,74 @@
+// A command's connections to the management cluster and to Azure.
+import type { ProviderGates } from '../../api/index.ts';
+import { AzureClient, loadClouds } from '../../azure/index.ts';
+import { LiveAccess } from '../../controllers/survey/access.ts';
+import { azureFamilies, type Family } from '../../controllers/survey/family.ts';
+import { Cluster, titleOf, type Inventory } from '../../controllers/survey/inventory.ts';
+import type { SurveyOptions } from '../../controllers/survey/part.ts';
+import { connect, createClient, OutcomeError, stalled, type Client } from '../../runtime/index.ts';
+import { readGates } from '../manager/gates.ts';
+import { admitter, type AdmissionSettings } from '../manifests/admission.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { version } from '../version.ts';
+import { azLogins } from './az-login.ts';
+import type { SharedFlags } from './flags.ts';
+import { kubeConfigFor } from './kubeconfig.ts';
+
+export interface Session extends Disposable {
+  readonly client: Client;
+  readonly access: LiveAccess;
+  readonly gates: ProviderGates;
+  /** Of `-n`, else of the context. */
+  readonly namespace: string;
+}
+
+export function gatesOf(flags: SharedFlags): ProviderGates {
+  return readGates(flags['feature-gates']?.split(',') ?? []).gates;
+}
+
+export async function openSession(flags: SharedFlags, { maxAgeMs }: { maxAgeMs?: number } = {}): Promise<Session> {
+  const userAgent = `capstan-cli/${version}`;
+  const gates = gatesOf(flags);
+  const config = kubeConfigFor(flags);
+  const azure = new AzureClient({ userAgent, clouds: await loadClouds(flags['azure-environment-file']) });
+  const connection = connect(config, { userAgent });
+  const client = createClient(connection);
+  return {
+    client,
+    gates,
+    access: new LiveAccess({ azure, client, login: azLogins(), maxAgeMs }),
+    namespace: flags.namespace || config.namespace || 'default',
+    [Symbol.dispose]() {
+      azure.close();
+      connection.close();
+    },
+  };
+}
+
+export function progressOn(terminal: Terminal): SurveyOptions['onProgress'] {
+  let count = 0;
+  return (object) => terminal.progress(`Looking at object ${(count += 1)}: ${titleOf(object)}`);
+}
+
+/** Admits the machines that a survey foresees. */
+export function foresight(inventory: Inventory, settings: AdmissionSettings): SurveyOptions['admit'] {
+  const admit = admitter(inventory.objects, settings);
+  return async (given) => {
+    const { object, faults } = await admit(given);
+    if (faults.length === 0) return object;
+    throw new OutcomeError(stalled('Refused', `it would be refused: ${faults.map(({ cause }) => cause).join('; ')}`));
+  };
+}
+
+/** Throws, with what there is instead, if there is no such cluster on Azure. */
+export function familyNamed(inventory: Inventory, namespace: string, name: string): Family {
+  const families = azureFamilies(inventory, namespace);
+  const family = families.find(({ cluster }) => cluster.metadata.name === name);
+  if (family) return family;
+  if (inventory.get(Cluster, { namespace, name }))
+    throw new Error(`Cluster ${namespace}/${name} refers to no Azure infrastructure`);
+  const elsewhere = inventory.list(Cluster).find(({ metadata }) => metadata.name === name)?.metadata.namespace;
+  const others = families.slice(0, 10).map(({ cluster }) => cluster.metadata.name);
+  const hint = elsewhere ? `; try -n ${elsewhere}` : others.length > 0 ? `; it has ${others.join(', ')}` : '';
+  throw new Error(`namespace ${namespace} has no Cluster ${JSON.stringify(name)}${hint}`);
+}
