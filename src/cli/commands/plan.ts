@@ -22,8 +22,9 @@ export const planCommand: CommandModule<object, PlanFlags> = {
         filename: {
           alias: 'f',
           type: 'string',
-          array: true,
           nargs: 1,
+          // As an array option it would not take the value `-`.
+          coerce: (paths: string | string[]) => [paths].flat(),
           describe: 'A manifest or folder to lay over the live objects; - for stdin',
         },
         recursive: { alias: 'R', type: 'boolean', describe: 'Read subfolders too' },

@@ -91,7 +91,7 @@ function firstFlaw(document: Document): { offset: number; cause: string } | unde
       if (isAlias(node) && !anchors.has(node.source))
         flaw ??= {
           offset: node.range?.[0] ?? 0,
-          cause: `the alias *${node.source} has no anchor before it in this document`,
+          cause: 'this alias has no anchor before it in this document; put text that starts with * in quotes',
         };
       anchors.add(node.anchor);
       const seen = new Set<unknown>();

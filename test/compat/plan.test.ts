@@ -1,0 +1,94 @@
+// For each of CAPZ's published flavors, the offline plan is what the manager then creates.
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { AzureMachine } from '../../src/api/index.ts';
+import { Secret } from '../../src/runtime/index.ts';
+import { commandsIn, planOffline } from '../support/commands.ts';
+import { privateSandbox } from '../support/sandbox.ts';
+import { Cluster, conditionOf } from '../support/workload.ts';
+
+const folder = join(process.env.CORPUS!, 'compat/manifests');
+const files = globSync('*/*.yaml', { cwd: folder }).toSorted();
+const isTemplatesOnly = (file: string) => file.includes('clusterclass');
+const needsGate = (file: string) => file.includes('apiserver-ilb');
+const slowly = { timeout: 240_000, interval: 1000 };
+
+let shared: Awaited<ReturnType<typeof privateSandbox>>;
+beforeAll(async () => {
+  shared = await privateSandbox({
+    managerFlags: ['--reconciler-requeue=1s', '--leader-elect=false', '--sync-period=10m'],
+  });
+  await shared.client.create(Secret, {
+    metadata: { namespace: 'default', name: 'cluster-identity-secret' },
+    stringData: { clientSecret: 'simulated' },
+  });
+});
+afterAll(() => shared?.stop());
+
+/** IDs in which each machine's name, real or foreseen, and each made-up GUID is replaced by a mark. */
+function anonymous(ids: readonly string[], machineNames: readonly string[]) {
+  const vmNames = machineNames.flatMap((name) => [name, `${name.slice(0, 9).replace(/-$/, '')}-${name.slice(-5)}`]);
+  const blanked = ids.map((id) => vmNames.reduce((rest, name) => rest.replaceAll(name, '<machine>'), id.toLowerCase()));
+  return blanked.map((id) => id.replace(/(?<=roleassignments\/).*/, '<guid>')).toSorted();
+}
+
+async function isAsPlanned(file: string) {
+  const sandbox = await shared.another();
+  const { client, namespace } = sandbox;
+  const manifest = readFileSync(join(folder, file), 'utf8')
+    .replaceAll('00000000-0000-0000-0000-000000000001', sandbox.subscription)
+    .replace(/^ {2}namespace: default\n/gm, '');
+  const gates = { 'feature-gates': `EdgeZone=true,APIServerILB=${needsGate(file)}` };
+  const offline = await planOffline({ ...gates, namespace }, manifest);
+  expect([offline.code, offline.stderr]).toEqual([0, '']);
+  const { changes } = offline.json;
+  const foreseen = [
+    ...new Set<string>(changes.filter(({ placeholder }) => placeholder).map(({ object }) => object.split('/').at(-1))),
+  ];
+
+  await sandbox.apply(manifest);
+  const isReady = (object: any) => conditionOf(object)?.status === 'True';
+  const machines = () => client.list(AzureMachine, { namespace });
+  await expect.poll(async () => (await machines()).filter(isReady).length, slowly).toBe(foreseen.length);
+  const { plan } = commandsIn(sandbox);
+  const empty = { changes: [], nodes: [], reported: [], waiting: [], problems: [] };
+  await expect.poll(async () => (await plan(gates, manifest)).json, { ...slowly, interval: 3000 }).toMatchObject(empty);
+  const [cluster] = await client.list(Cluster, { namespace });
+  expect((await plan({ ...gates, cluster: cluster!.metadata.name })).json).toMatchObject(empty);
+
+  // Disks come with their VM, and the first agent pools with their cluster.
+  const resources = await sandbox.resources();
+  const created = [
+    ...(await sandbox.writes())
+      .filter(({ method, status }) => method === 'PUT' && status < 300)
+      .map(({ path }) => decodeURIComponent(path)),
+    ...resources.filter(({ id }) => /\/disks\//i.test(id)).map(({ id }) => id),
+    ...resources.flatMap(({ id, properties }) =>
+      (properties?.agentPoolProfiles ?? []).map(({ name }) => `${id}/agentPools/${name}`),
+    ),
+  ];
+  const real = (await machines()).map(({ metadata }) => metadata.name);
+  expect(anonymous([...new Set(created.map((id) => id.toLowerCase()))], real)).toEqual(
+    anonymous(
+      changes.map(({ id }) => id),
+      foreseen,
+    ),
+  );
+  await client.patch(Cluster, cluster!.metadata, { spec: { paused: true } });
+}
+
+test.for(files.filter(isTemplatesOnly))('%s holds only templates, which pass and create nothing', async (file) => {
+  expect(await planOffline({ filename: [join(folder, file)] })).toMatchObject({ code: 0, json: { changes: [] } });
+});
+
+const title = '%s: the manager creates exactly what the offline plan lists, and the live plan is then empty';
+
+describe('with the default gates', () => {
+  test.concurrent.for(files.filter((file) => !isTemplatesOnly(file) && !needsGate(file)))(title, isAsPlanned);
+});
+
+describe('with the gate APIServerILB', () => {
+  beforeAll(() => shared.restartManager('SIGTERM', ['--feature-gates=APIServerILB=true']));
+  test.concurrent.for(files.filter(needsGate))(title, isAsPlanned);
+});
