@@ -114,6 +114,8 @@ test('plan, describe and orphans follow a cluster from its manifest to its delet
   ]);
   expect(await tree()).toMatch(/AuthorizationFailed.*Give the identity a role[^]*virtualNetworks\/demo-vnet +Unknown/);
   await allow();
+  // Another cluster's resource would keep the group from being deleted.
+  await sandbox.sim('DELETE', `resource?id=${encodeURIComponent(workload.network('routeTables/left'))}`);
   await workload.refresh(AzureCluster, 'demo');
 
   const { seen, terminal } = capturedTerminal();
@@ -121,7 +123,9 @@ test('plan, describe and orphans follow a cluster from its manifest to its delet
   await expect.poll(() => seen.stdout).toContain('Cluster/demo');
   const letGo = await sandbox.addFault({ kind: 'operation-held', method: 'DELETE' });
   await workload.startDeleting();
-  await expect.poll(() => seen.stdout).toMatch(/demo-vnet +To be deleted[^]*virtualMachines\S+ +Deleting, delete running for/);
+  await expect
+    .poll(() => seen.stdout)
+    .toMatch(/demo-vnet +To be deleted[^]*virtualMachines\S+ +Deleting, delete running for/);
   await letGo();
   expect([await watching, seen.stderr, await writes()]).toEqual([0, expect.stringContaining('is gone'), []]);
 });

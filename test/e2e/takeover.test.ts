@@ -51,6 +51,13 @@ async function resumeQuietly(estate: Estate & { finishOperation: () => Promise<u
   return (await listAll(estate, kinds)).map((object) => conditionOf(object, 'Drifted')?.message).join('\n');
 }
 
+/** The nodes that a newer version in the MachinePool would replace. */
+async function nodesOfUpgrade({ sandbox }: Estate) {
+  const spec = { template: { spec: { version: 'v1.35.0' } } };
+  const upgraded = { apiVersion: 'cluster.x-k8s.io/v1beta2', kind: 'MachinePool', metadata: { name: 'prod-mp' }, spec };
+  return (await commandsIn(sandbox).plan({}, [upgraded])).json.nodes;
+}
+
 async function scalePool(estate: Estate) {
   const before = await instancesOf(estate);
   await estate.patch('MachinePool', 'prod-mp', { spec: { replicas: 3 } });
@@ -105,6 +112,7 @@ test('a self-managed cluster of CAPZ v1.26.0 is checked, taken over, handed back
   expect(drift).toContain('prod-node-x7k2p (tags.team)');
   expect(drift).toContain('prod-mp (tags.team)');
   expect((await plan({ cluster: 'prod', 'detailed-exitcode': true })).code).toBe(0);
+  expect(await nodesOfUpgrade(estate)).toMatchObject([{ action: 'replace', names: ['prod-mp-0', 'prod-mp-1'] }]);
   expect((await orphans()).json).toEqual({ orphans: [], problems: [] });
 
   await scalePool(estate);
@@ -165,6 +173,7 @@ test('an AKS cluster of CAPZ v1.26.0 is taken over, handed back after the manage
     leftovers: [{ id: estate.id, field: 'tags.retired' }],
   });
   expect(await resumeQuietly(estate, AKS)).toContain('prod (tags.team)');
+  expect(await nodesOfUpgrade(estate)).toMatchObject([{ action: 'replace', count: 2 }]);
   expect((await orphans()).json).toEqual({ orphans: [], problems: [] });
 
   expect((await takeover({ undo: true })).code).toBe(1);

@@ -114,7 +114,8 @@ function syntaxCause({ code, message }: YAMLError, line: string): string {
   const variable = VARIABLE.exec(line)?.[0];
   if (variable) return unfilled(variable);
   if (code === 'RESOURCE_EXHAUSTION') return EXPLOSION;
-  if (/^\s*\u00A0/.test(line)) return 'this line is indented with no-break spaces; replace them with ordinary ones';
+  if (line.includes('\u00A0')) return 'this line has a no-break space; replace it with an ordinary one';
+  if (line.startsWith('```')) return 'this line is a Markdown code fence; remove it';
   return `this is not valid YAML or JSON: ${message.split(': ')[0]}`;
 }
 

@@ -14,6 +14,7 @@ import {
 } from '../../controllers/survey/inventory.ts';
 import {
   crdOf,
+  groupOf,
   type Converter,
   type CustomKind,
   type CustomResourceDefinition,
@@ -25,10 +26,10 @@ import { ManifestError, parseSource, type Written } from './documents.ts';
 import type { Source } from './files.ts';
 import {
   CORE_SPEC,
+  isNear,
   METADATA,
   METADATA_FIELDS,
   pathText,
-  suggestion,
   typeFaults,
   unfilledVariables,
   unknownFields,
@@ -79,14 +80,15 @@ function identityFault({ apiVersion, kind }: JsonObject): Fault | undefined {
   const served = providerKinds.find((each) => each.kind === kind);
   if (served && !apiVersion.startsWith(`${served.group}/`))
     return { path: ['apiVersion'], cause: `${kind} belongs to ${served.apiVersion}` };
+  // Skipped as someone else's, a misspelt object would drop out of the plan unnoticed.
+  const group = groupOf(apiVersion);
+  const known = [...CORE_KINDS, ...providerKinds];
+  if (known.some((each) => each.kind === kind && each.group === group)) return undefined;
+  const meant = known.find((each) => isNear(kind, each.kind) && isNear(group, each.group));
+  if (meant?.kind === kind) return { path: ['apiVersion'], cause: `${kind} belongs to the group ${meant.group}` };
+  if (meant) return { path: ['kind'], cause: `there is no such kind; did you mean ${meant.kind}?` };
   if (!isUnserved({ apiVersion, kind })) return undefined;
-  return {
-    path: ['kind'],
-    cause: `Capstan does not serve ${kind}${suggestion(
-      kind,
-      providerKinds.map((each) => each.kind),
-    )}`,
-  };
+  return { path: ['kind'], cause: `Capstan does not serve ${kind}` };
 }
 
 /** Objects without a namespace get `namespace`. Throws a `ManifestError` with every fault. */

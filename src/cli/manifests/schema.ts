@@ -47,10 +47,14 @@ function distance(one: string, other: string): number {
   return unmatched.length + rest.length;
 }
 
-export function suggestion(name: string, known: readonly string[]): string {
+export function isNear(one: string, other: string): boolean {
+  return one.length <= 100 && distance(one.normalize('NFKC'), other) <= 2;
+}
+
+function suggestion(name: string, known: readonly string[]): string {
   const [nearest] =
     name.length > 100 ? [] : known.toSorted((one, other) => distance(name, one) - distance(name, other));
-  return nearest && distance(name, nearest) <= 2 ? `; did you mean ${nearest}?` : '';
+  return nearest && isNear(name, nearest) ? `; did you mean ${nearest}?` : '';
 }
 
 export function unknownFields(

@@ -1,6 +1,6 @@
 import { idKey } from '../../azure/index.ts';
-import type { Reader } from '../../controllers/survey/access.ts';
-import { azureFamilies } from '../../controllers/survey/family.ts';
+import { subscriptionOf } from '../../controllers/identity/accounts.ts';
+import { azureFamilies, holderOf, type Family } from '../../controllers/survey/family.ts';
 import { loadInventory, titleOf } from '../../controllers/survey/inventory.ts';
 import { findOrphans, isConclusive, type Orphan } from '../../controllers/survey/orphans.ts';
 import { causeOf } from '../../controllers/survey/part.ts';
@@ -27,6 +27,11 @@ function orphanLines(orphans: readonly Orphan[], subscriptions: number): Line[] 
   ];
 }
 
+function subscriptionKeyOf(family: Family): string | undefined {
+  const holder = holderOf(family);
+  return holder && subscriptionOf(holder)?.toLowerCase();
+}
+
 /** `capstan orphans`. It exits with 1 if something could not be judged. */
 export async function runOrphans(flags: OrphansFlags, terminal: Terminal): Promise<number> {
   using session = await openSession(flags);
@@ -34,26 +39,30 @@ export async function runOrphans(flags: OrphansFlags, terminal: Terminal): Promi
   // A cluster in any namespace may want a resource, so all are read whatever `-n` says.
   const { inventory } = await loadInventory(session.client);
   const options = { ...session, inventory, onProgress: progressOn(terminal) };
-  const surveys = await forEachCluster(azureFamilies(inventory), (family) => surveyCluster(family, options));
-  const chosen = surveys.filter(({ family, reader }) =>
-    flags.subscription
-      ? flags.subscription.some((id) => idKey(id) === idKey(reader?.subscriptionId ?? ''))
-      : !flags.namespace || family.cluster.metadata.namespace === flags.namespace,
+  const families = azureFamilies(inventory);
+  const chosen = flags.subscription
+    ? []
+    : families.filter(({ cluster }) => !flags.namespace || cluster.metadata.namespace === flags.namespace);
+  const subscriptions = new Set(
+    flags.subscription?.map(idKey) ?? chosen.flatMap((family) => subscriptionKeyOf(family) ?? []),
   );
-  const problems = chosen
-    .filter((survey) => !isConclusive(survey))
+  const isInScope = (family: Family): boolean =>
+    chosen.includes(family) || subscriptions.has(subscriptionKeyOf(family) ?? '');
+  // A cluster whose subscription is not known could be in any.
+  const concerned = families.filter((family) => isInScope(family) || !subscriptionKeyOf(family));
+  const surveys = await forEachCluster(concerned, (family) => surveyCluster(family, options));
+  const problems = surveys
+    .filter((survey) => isInScope(survey.family) && !isConclusive(survey))
     .map(
       ({ family, parts }) =>
         `${titleOf(family.cluster)} is not judged: ${parts.find(({ problem }) => problem)?.problem ?? 'it is managed externally'}`,
     );
 
   // Each identity sees only what its roles allow, so each is asked.
-  const readers: Reader[] = [
-    ...chosen.flatMap(({ reader }) => reader ?? []),
-    ...(flags.subscription ?? [])
-      .filter((id) => !chosen.some(({ reader }) => idKey(id) === idKey(reader?.subscriptionId ?? '')))
-      .map((id) => session.access.userReader(id)),
-  ];
+  const readers = [...subscriptions].flatMap((key) => {
+    const own = surveys.flatMap(({ family, reader }) => (subscriptionKeyOf(family) === key && reader) || []);
+    return own.length > 0 || !flags.subscription ? own : session.access.userReader(key);
+  });
   const distinct = new Map(readers.map((reader) => [`${idKey(reader.subscriptionId)} ${reader.identity}`, reader]));
   if (distinct.size + problems.length === 0)
     throw new Error('no cluster names a subscription; give one with --subscription');

@@ -52,9 +52,16 @@ export function planLines({ changes, nodes, reported, waiting, problems }: Plan)
         ...fieldLines(entry, ' in Azure, wanted '),
       ],
     ]),
-    ...waiting.map(({ object, id }): [string, Line[]] => [
+    ...waiting.map(({ object, id, action }): [string, Line[]] => [
       object,
-      [['  ', ['dim', '? waiting'], ...located(id), ['dim', ', not compared yet']]],
+      [
+        [
+          '  ',
+          ['dim', '? waiting'],
+          ...located(id),
+          ['dim', action === 'delete' ? ', to be deleted if it is ours' : ', not compared yet'],
+        ],
+      ],
     ]),
     ...problems.map(({ object = '', id, message }): [string, Line[]] => [
       object,

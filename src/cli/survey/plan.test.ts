@@ -44,7 +44,7 @@ test.for([
 ])('the example %s is planned down to its %s', async ([name, type]) => {
   const { code, stdout } = await planOffline(
     { 'detailed-exitcode': true },
-    name === 'aks' || /^kind: Cluster$/m.test(example(name!)) ? example(name!) : `${demo}---\n${example(name!)}`,
+    name === 'aks' ? example(name!) : `${demo}---\n${example(name!)}`,
   );
   expect([code, stdout]).toEqual([2, expect.stringContaining(`/${type}/`)]);
 });
@@ -126,6 +126,20 @@ test.for([
     'AzureClustr',
     'did you mean AzureCluster?',
   ],
+  [
+    'a kind in lower case',
+    demo.replace('kind: Cluster\n', 'kind: cluster\n'),
+    'kind: cluster',
+    'did you mean Cluster?',
+  ],
+  [
+    'a misspelt group',
+    demo.replace('controlplane.cluster.x-k8s.io/', 'controlplane.cluster.xk8s.io/'),
+    'xk8s',
+    'belongs to the group',
+  ],
+  ['a no-break space', demo.replace('apiVersion: ', 'apiVersion:\u00A0'), '\u00A0', 'no-break space'],
+  ['a Markdown fence', `\`\`\`yaml\n${demo}`, '```', 'code fence'],
   ['a duplicate key', withSpec('  location: westus'), 'westus', 'the key "location" is given twice'],
   ['a tab', withSpec('\tresourceGroup: tabbed'), 'tabbed', 'not valid YAML or JSON: Tabs are not allowed'],
   ['an alias with no anchor', withSpec('  resourceGroup: *group'), '*group', 'this alias has no anchor'],

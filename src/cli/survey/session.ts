@@ -53,8 +53,12 @@ export function progressOn(terminal: Terminal): SurveyOptions['onProgress'] {
 /** Admits the machines that a survey foresees. */
 export function foresight(inventory: Inventory, settings: AdmissionSettings): SurveyOptions['admit'] {
   const admit = admitter(inventory.objects, settings);
+  // Admission makes an RSA key for each machine that has none, which is slow. In a plan, one serves them all.
+  let madeKey: string | undefined;
   return async (given) => {
-    const { object, faults } = await admit(given);
+    const sshPublicKey = given.spec.sshPublicKey || madeKey;
+    const { object, faults } = await admit({ ...given, spec: { ...given.spec, sshPublicKey } });
+    if (!sshPublicKey) madeKey = object.spec.sshPublicKey;
     if (faults.length === 0) return object;
     throw new OutcomeError(stalled('Refused', `it would be refused: ${faults.map(({ cause }) => cause).join('; ')}`));
   };

@@ -1,5 +1,6 @@
-import { AzureCluster, AzureManagedControlPlane } from '../../api/index.ts';
+import { AzureCluster, AzureManagedControlPlane, type MachinePool } from '../../api/index.ts';
 import { valueAt } from '../../azure/index.ts';
+import { OutcomeError, stalled } from '../../runtime/index.ts';
 import { controlPlaneBlueprint } from '../aks/control-plane/blueprint.ts';
 import { controlPlaneFacts } from '../aks/control-plane/facts.ts';
 import { isKept } from '../aks/control-plane/removal.ts';
@@ -7,15 +8,18 @@ import { managedLayoutOf } from '../aks/layout.ts';
 import { ManagedNeighbours } from '../aks/neighbours.ts';
 import { managedPoolBlueprint } from '../aks/pool/blueprint.ts';
 import { managedPoolFacts } from '../aks/pool/facts.ts';
-import { OutcomeError, stalled, type KubeObject } from '../../runtime/index.ts';
+import { reachedPoolVersionOf } from '../aks/resources/agent-pool-type.ts';
+import { isNewer } from '../aks/versions.ts';
 import { siteInManagedCluster } from '../pool/site.ts';
 import { titleOf } from './inventory.ts';
 import { isGoing, planPart, type NodeChange, type Part, type Scene } from './part.ts';
 import { surveyPools } from './pools.ts';
 
 /** AKS upgrades a pool by replacing or reimaging each of its nodes. */
-function upgradeOf({ resources: [pool] }: Part, machinePool: KubeObject): NodeChange[] {
-  if (!pool?.fields?.includes('orchestratorVersion')) return [];
+function upgradeOf({ resources: [pool] }: Part, machinePool: MachinePool): NodeChange[] {
+  // An upgrade that still waits for the control plane's is not among the fields yet.
+  const isDue = isNewer(machinePool.spec?.template?.spec?.version, reachedPoolVersionOf(pool?.live));
+  if (!pool?.live || !(isDue || pool.fields?.includes('orchestratorVersion'))) return [];
   const count = Number(valueAt(pool.live, 'properties', 'count') ?? 0);
   return [{ action: 'replace', group: titleOf(machinePool), count, names: [], reason: 'AKS upgrades the pool' }];
 }

@@ -1,5 +1,5 @@
 // Runs the engine, as far as its plan, on the blueprint of one object.
-import { DELETION_POLICY_ANNOTATION, type ProviderGates } from '../../api/index.ts';
+import { DELETION_POLICY_ANNOTATION, type AzureMachine, type ProviderGates } from '../../api/index.ts';
 import {
   AppliedRecord,
   ArmError,
@@ -26,8 +26,8 @@ export interface SurveyOptions {
   readonly gates: ProviderGates;
   /** Reads bootstrap data. Absent offline. */
   readonly client?: Client | undefined;
-  /** Defaults and validates an object that Cluster API would create. Without it, no machine is foreseen. */
-  readonly admit?: (<T extends KubeObject>(object: T) => Promise<T>) | undefined;
+  /** Defaults and validates a machine that Cluster API would create. Without it, no machine is foreseen. */
+  readonly admit?: ((azureMachine: AzureMachine) => Promise<AzureMachine>) | undefined;
   readonly onProgress?: ((object: KubeObject) => void) | undefined;
 }
 

@@ -33,7 +33,7 @@ export interface Plan {
   /** Differences that the manager leaves alone. */
   readonly reported: FieldsOfResource[];
   /** Not compared, as Azure is at work on them or on what they depend on. */
-  readonly waiting: About[];
+  readonly waiting: (About & { readonly action: Action | undefined })[];
   readonly problems: (Partial<About> & { readonly message: string })[];
 }
 
@@ -90,7 +90,7 @@ export function planOf(surveys: readonly Survey[]): Plan {
         values: valuesOf(part, resource, fields),
         ...(part.isPlaceholder && { placeholder: true }),
       });
-    } else if (state === 'busy' || state === 'pending') plan.waiting.push(about);
+    } else if (state === 'busy' || state === 'pending') plan.waiting.push({ ...about, action });
   }
 
   for (const survey of surveys) {

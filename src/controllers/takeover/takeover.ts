@@ -1,6 +1,7 @@
 // Decides what it takes to move one cluster from CAPZ, or back. Only `perform` writes, and only to Kubernetes.
+import { isDeepStrictEqual } from 'node:util';
 import { BLOCK_MOVE_ANNOTATION, RECORD_ANNOTATION } from '../../api/index.ts';
-import type { Client, KubeObject } from '../../runtime/index.ts';
+import { isConflict, type Client, type KubeObject } from '../../runtime/index.ts';
 import { MEMO_ANNOTATION, REVISION_ANNOTATION } from '../pool/names.ts';
 import { familyOf, holderOf, type Family } from '../survey/family.ts';
 import { titleOf } from '../survey/inventory.ts';
@@ -116,10 +117,24 @@ export function assessUndo(family: Family, services: readonly ServiceObject[]): 
   return { blockers: pauseBlockers(family), warnings: [], steps, leftovers: [] };
 }
 
-/** Fails with a conflict if the object has changed since it was assessed. */
-export async function perform(client: Client, { kind, object, annotations, finalizers }: Step): Promise<void> {
+/** What a step was decided on. A manager that notices a pause writes the status and drops its hold meanwhile. */
+function basisOf({ metadata }: KubeObject): unknown[] {
+  const { uid, generation, deletionTimestamp, finalizers, annotations } = metadata;
+  return [uid, generation, deletionTimestamp, finalizers, { ...annotations, [BLOCK_MOVE_ANNOTATION]: undefined }];
+}
+
+/** Fails with a conflict if the object has changed, in a way that matters, since it was assessed. */
+export async function perform(client: Client, step: Step, retries = 5): Promise<void> {
+  const { kind, object, annotations, finalizers } = step;
   const { resourceVersion } = object.metadata;
-  const stored = await client.patch(kind, object.metadata, { metadata: { resourceVersion, annotations, finalizers } });
+  let stored: KubeObject;
+  try {
+    stored = await client.patch(kind, object.metadata, { metadata: { resourceVersion, annotations, finalizers } });
+  } catch (error) {
+    const current = isConflict(error) && retries > 0 && (await client.get(kind, object.metadata));
+    if (!current || !isDeepStrictEqual(basisOf(current), basisOf(object))) throw error;
+    return perform(client, { ...step, object: current }, retries - 1);
+  }
   const dropped = Object.entries(annotations).find(
     ([name, value]) => (stored.metadata.annotations?.[name] ?? null) !== value,
   );
