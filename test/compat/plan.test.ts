@@ -1,7 +1,7 @@
 // For each of CAPZ's published flavors, the offline plan is what the manager then creates.
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, type TestContext } from 'vitest';
 import { AzureMachine } from '../../src/api/index.ts';
 import { Secret } from '../../src/runtime/index.ts';
 import { commandsIn, planOffline } from '../support/commands.ts';
@@ -33,7 +33,8 @@ function anonymous(ids: readonly string[], machineNames: readonly string[]) {
   return blanked.map((id) => id.replace(/(?<=roleassignments\/).*/, '<guid>')).toSorted();
 }
 
-async function isAsPlanned(file: string) {
+/** Concurrent tests must poll through their own `expect`. */
+async function isAsPlanned(file: string, { expect }: TestContext) {
   const sandbox = await shared.another();
   const { client, namespace } = sandbox;
   const manifest = readFileSync(join(folder, file), 'utf8')

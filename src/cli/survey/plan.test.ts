@@ -186,6 +186,14 @@ test('input that holds nothing to plan is an error, not an empty plan', async ()
   );
 });
 
+test('an object that a cluster needs and that has no spec is named', async () => {
+  const hollow = objects.map((object) =>
+    object.kind === 'AzureMachineTemplate' ? { ...object, spec: undefined } : object,
+  );
+  const { code, stderr } = await planOffline({}, hollow);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('needs AzureMachineTemplate demo-workers with a spec')]);
+});
+
 test('a broken Secret is not quoted', async () => {
   for (const value of ['"hunter2', '|hunter2', '"hunter2" x', '"\\hunter2"', '[hunter2', '*hunter2', '@hunter2']) {
     const { code, stderr } = await planOffline(

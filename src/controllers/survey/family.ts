@@ -73,9 +73,10 @@ export function familyOf(inventory: Inventory, cluster: Cluster): Family {
     const name = referencedName(reference, kind);
     const object = inventory.get(kind, { namespace, name });
     if (object) objects.push(object);
-    else if (name && !from.metadata.deletionTimestamp && !cluster.metadata.deletionTimestamp)
-      missing.push(`${kind.kind} ${name}`);
-    return object;
+    if (object && ((object as { spec?: unknown }).spec || kind.kind === AzureManagedCluster.kind)) return object;
+    if (name && !from.metadata.deletionTimestamp && !cluster.metadata.deletionTimestamp)
+      missing.push(`${kind.kind} ${name}${object ? ' with a spec' : ''}`);
+    return undefined;
   }
   function members<T extends KubeObject & { spec?: { clusterName?: string } }>(kind: Kind<T>): T[] {
     const found = inventory.list(kind, namespace).filter(({ spec }) => spec?.clusterName === clusterName);
