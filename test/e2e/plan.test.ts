@@ -125,7 +125,7 @@ test('plan, describe and orphans follow a cluster from its manifest to its delet
   await workload.startDeleting();
   await expect
     .poll(() => seen.stdout)
-    .toMatch(/demo-vnet +To be deleted[^]*virtualMachines\S+ +Deleting, delete running for/);
+    .toMatch(/resourceGroups\/demo +Deleting, delete running for[^]*demo-vnet +To be deleted/);
   await letGo();
   expect([await watching, seen.stderr, await writes()]).toEqual([0, expect.stringContaining('is gone'), []]);
 });
