@@ -79,8 +79,9 @@ export async function riggedPool(rig: EngineRig, options: PoolOptions = {}) {
     const seen = await facts();
     pool.metadata.annotations[MEMO_ANNOTATION] = memoText(seen.memo);
     for (const { name: key, providerId, revision, state } of seen.members) {
-      if (representations.has(key) || state === 'deleting') continue;
       const own = { name: key, annotations: { [REVISION_ANNOTATION]: revision } };
+      if (representations.has(key)) representations.get(key).poolMachine.metadata.annotations ??= own.annotations;
+      if (representations.has(key) || state === 'deleting') continue;
       const poolMachine = { metadata: own, spec: { providerID: providerId } };
       representations.set(key, { poolMachine, machine: { metadata: { name: key } } });
     }

@@ -221,6 +221,62 @@ test('a pool of CAPZ v1.4.5 is taken over with no write, and keeps its image unt
   expect(images).toEqual(['1.35.0', '1.35.0']);
 });
 
+test('an inherited image comes back when a change of version that Azure refused is reverted', async () => {
+  const rig = newRig();
+  const pool = await oldPool(rig);
+  await pool.settle();
+  const refusal = rig.fault({ method: 'PUT', status: 409, code: 'PropertyChangeNotAllowed' });
+  pool.machinePool.spec.template.spec.version = 'v1.35.0';
+  expect((await pool.pass()).report.complete).toBe(false);
+  rig.simulator.deleteFault(refusal);
+  pool.machinePool.spec.template.spec.version = 'v1.34.3';
+  await pool.settle();
+  expect(pool.profile().storageProfile.imageReference.sku).toBe('ubuntu-2004-gen1');
+});
+
+test('a pool that went back to CAPZ and was changed there rolls nothing when it is taken over again', async () => {
+  const rig = newRig();
+  const pool = await oldPool(rig);
+  await pool.settle();
+  await rig.edit(pool.id, (live) => (live.sku.name = pool.pool.spec.template.vmSize = 'Standard_D4s_v3'));
+  // CAPZ's pool machines have no revision.
+  for (const { poolMachine } of pool.representations.values()) poolMachine.metadata.annotations = undefined;
+  const original = pool.ids();
+  rig.restart();
+  await pool.settle();
+  expect([rig.takeWrites(), pool.ids()]).toEqual([[], original]);
+});
+
+test('an edit that also wipes the annotations of an inherited pool replaces nothing before the model is written', async () => {
+  const rig = newRig();
+  const pool = await oldPool(rig);
+  await pool.settle();
+  const original = pool.ids();
+  pool.pool.metadata.annotations = {};
+  pool.object.record = undefined;
+  pool.pool.spec.template.vmSize = 'Standard_D4s_v3';
+  const { facts } = await pool.settle();
+  expect(pool.ids()).toEqual(original);
+  expect(showFacts({}, facts)?.message).toContain('waiting for the scale set to take the new model');
+});
+
+test('an instance that is added while the revision tag is missing is not taken for an inherited one', async () => {
+  const rig = newRig();
+  const pool = await oldPool(rig);
+  await pool.settle();
+  pool.pool.spec.template.vmSize = 'Standard_D4s_v3';
+  await pool.settle();
+  pool.machinePool.spec.replicas = 3;
+  await rig.edit(pool.id, (live) => {
+    delete live.tags[REVISION_TAG];
+    live.sku.capacity = 3;
+  });
+  const original = pool.ids();
+  await pool.settle();
+  await pool.settle();
+  expect(pool.ids()).toEqual(original);
+});
+
 test('instances that CAPZ left on an old size are reported at takeover, and replaced on request', async () => {
   const rig = newRig();
   const pool = await oldPool(rig);

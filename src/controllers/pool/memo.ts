@@ -5,7 +5,7 @@ import { MEMO_ANNOTATION } from './names.ts';
 const name = z.string().min(1);
 
 const memoSchema = z.object({
-  /** The revision that the spec had when Capstan met a scale set which names none. */
+  /** While the scale set names no revision: the one that it is taken to have. */
   inherited: name.optional(),
   /** The value of `reconcile-at` at that meeting. While it stands, instances unlike the model are only reported. */
   metAt: z.string().optional(),

@@ -2,6 +2,7 @@
 import {
   RECONCILE_AT_ANNOTATION,
   type AzureMachinePool,
+  type AzureMachinePoolMachine,
   type AzureMachinePoolSpec,
   type Image,
   type MachinePool,
@@ -23,7 +24,7 @@ import { isWindows } from '../machine/names.ts';
 import { spotOf } from '../machine/profiles.ts';
 import { interfacesOf } from '../machine/resources/network-interface.ts';
 import { memoOf, type Memo } from './memo.ts';
-import { REVISION_TAG } from './names.ts';
+import { REVISION_ANNOTATION, REVISION_TAG } from './names.ts';
 import { revisionOf } from './revision.ts';
 import type { PoolSite } from './site.ts';
 
@@ -44,6 +45,7 @@ export interface ModelSources {
   readonly site: PoolSite;
   /** The scale set, if it exists and is ours. */
   readonly live: ArmResource | undefined;
+  readonly representations: readonly { readonly poolMachine: AzureMachinePoolMachine }[];
 }
 
 export function profileOf(scaleSet: JsonObject | undefined): Json | undefined {
@@ -108,13 +110,29 @@ function imageOf(
   const imageFor = fingerprint([choice.version?.replace(/^v/, '') ?? '', windowsReleaseOf(choice) ?? '']);
   if (spec.template.image) return { imageFor, defaultImage: undefined, image: spec.template.image };
   const remembered = memo?.imageFor === imageFor ? memo.defaultImage : undefined;
-  const inherited = !memo && live && isLiveCurrent ? inheritedImage(live, choice) : undefined;
+  const inherited = live && isLiveCurrent ? inheritedImage(live, choice) : undefined;
   const image = remembered ?? inherited ?? defaultImage(choice);
   return { imageFor, defaultImage: image, image };
 }
 
 function windowsReleaseOf(choice: DefaultImageChoice): string | undefined {
   return choice.isWindows ? choice.annotations?.windowsServerVersion : undefined;
+}
+
+/** A scale set without the tag does not say which revision it has, so the memo and the pool machines speak for it. */
+function historyOf(
+  { pool, live, representations }: ModelSources,
+  revision: string,
+): { memo: Memo | undefined; inherited: string | undefined } {
+  const stored = memoOf(pool);
+  if (!live || tagOf(live, REVISION_TAG)) return { memo: stored, inherited: undefined };
+  const staying = representations
+    .map(({ poolMachine }) => poolMachine.metadata)
+    .filter(({ deletionTimestamp }) => !deletionTimestamp);
+  const known = staying.flatMap(({ annotations }) => annotations?.[REVISION_ANNOTATION] ?? []);
+  // CAPZ has made every instance, perhaps after the pool was handed back to it, so an older memo is void.
+  const memo = staying.length > 0 && known.length === 0 ? undefined : stored;
+  return { memo, inherited: memo?.inherited ?? (known.includes(revision) ? revision : (known[0] ?? revision)) };
 }
 
 export function modelOf(sources: ModelSources): Model {
@@ -134,10 +152,8 @@ export function modelOf(sources: ModelSources): Model {
     maxPrice: maxPrice > 0 ? maxPrice : undefined,
   });
 
-  const memo = memoOf(pool);
-  const tagged = tagOf(live, REVISION_TAG);
-  const inherited = memo?.inherited ?? (live && !tagged ? revision : undefined);
-  const liveRevision = live && (tagged ?? inherited);
+  const { memo, inherited } = historyOf(sources, revision);
+  const liveRevision = inherited ?? tagOf(live, REVISION_TAG);
   const metAt = memo || !live ? memo?.metAt : (annotations?.[RECONCILE_AT_ANNOTATION] ?? '');
   const { image, ...chosen } = imageOf(sources, choice, { memo, isLiveCurrent: liveRevision === revision });
   return { image, subnetNames, spot, revision, liveRevision, memo: { ...memo, ...chosen, inherited, metAt } };
