@@ -94,6 +94,7 @@ export function membersOf(instances: readonly ArmResource[], sources: MemberSour
       createdAt: Date.parse(created ?? '') || Number.MAX_SAFE_INTEGER,
       state: stateOf(instance, live, objects),
       isReady: nodeOf ? isNodeReady(nodeOf(providerId)) : poolMachine?.status?.ready === true,
+      hasNode: nodeOf?.(providerId) !== undefined,
       isOutdated: sources.toleratesStrays ? revision !== model.revision : !matchesModel,
       isMarked: [poolMachine, machine].some(
         (object) => object?.metadata.annotations?.[DELETE_MACHINE_ANNOTATION] !== undefined,

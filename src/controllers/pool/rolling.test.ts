@@ -151,6 +151,23 @@ test('a failed read is not taken for an empty pool, nor a lagging list for a del
   await expect(pool.facts()).rejects.toThrow('InternalError');
 });
 
+test('a restart while reads are throttled costs a pool of 200 instances nothing', async () => {
+  const rig = newRig();
+  const pool = await riggedPool(rig, { replicas: 200 });
+  await pool.settle();
+  const original = pool.ids();
+  rig.takeWrites();
+  for (const path of ['ScaleSets/pool$', 'ScaleSets/pool/virtualMachines$']) {
+    const throttle = rig.fault({ method: 'GET', path, status: 429, code: 'Throttled', retryAfter: 300 });
+    rig.restart();
+    await expect(pool.pass()).rejects.toMatchObject({ status: 429 });
+    rig.simulator.deleteFault(throttle);
+  }
+  rig.restart();
+  const { facts } = await pool.settle();
+  expect([rig.takeWrites(), pool.ids(), facts.members.length]).toEqual([[], original, 200]);
+});
+
 test("an instance without the pool's tags is deleted only on the word of its scale set", async () => {
   const rig = newRig();
   const pool = await riggedPool(rig, { replicas: 1, spec: { orchestrationMode: 'Flexible' } });

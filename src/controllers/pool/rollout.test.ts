@@ -4,13 +4,14 @@ import { decideRollout, isLeaving, limitsOf, type Candidate, type Situation } fr
 
 const STATES = { f: 'failed', e: 'evicted', d: 'draining', x: 'deleting' } as const;
 
-/** Oldest first. `O` is outdated and `N` new; then `-` for unready, `!` for marked, and a state's letter. */
+/** Oldest first. `O` is outdated and `N` new; then `-` for unready, `?` for no Node, `!` for marked, and a state's letter. */
 function situation(members: string, desired: number, more: Partial<Situation> = {}): Situation {
   const parsed = (members.match(/\S+/g) ?? []).map((code, index) => ({
     name: String(index),
     createdAt: index,
     state: Object.entries(STATES).find(([letter]) => code.includes(letter))?.[1] ?? ('present' as const),
-    isReady: !code.includes('-'),
+    isReady: !/[-?]/.test(code),
+    hasNode: !code.includes('?'),
     isOutdated: code.startsWith('O'),
     isMarked: code.includes('!'),
   }));
@@ -44,12 +45,23 @@ test.each<[string, Situation, string, number]>([
   ['a scale-in goes on while a rollout is stuck', situation('O O O O O N-', 2), '0 1 2', 6],
   ['nothing rolls before the model is written', situation('O O O', 3, { mayRoll: false }), '', 3],
   ['a marked instance goes whatever the budget', situation('N- N! N', 3), '1', 3],
-  ['failed and evicted instances go', situation('N Nf- Ne-', 3), '2 1', 3],
+  ['failed and evicted instances go', situation('N Nf? Ne-', 3), '2 1', 3],
+  ['failed instances that never joined go all at once', situation('Nf? Nf? Nf?', 3), '0 1 2', 3],
+  ['a failed instance goes when its Node stops working', situation('N Nf- N', 3), '1', 3],
+  ['an outage does not take all the failed instances that had been working', situation('Nf- Nf- Nf-', 3), '0', 3],
+  ['the next of them waits for the replacement', situation('Nf- Nf- N?', 3), '', 3],
+  ['or for maxUnavailable', situation('Nf- Nf- Nf-', 3, { strategy: { maxUnavailable: 2 } }), '0 1', 3],
   ['a failed instance with a Ready Node stays', situation('N Nf N', 3), '', 3],
   ['nothing is chosen while the Nodes are unknown', situation('O Nf- N N', 1, { areNodesKnown: false }), '', 4],
   ['unless all must go', situation('N N', 0, { areNodesKnown: false }), '0 1', 2],
   ['nothing is chosen during an operation', situation('N N N', 1, { scaleSet: 'busy' }), '', 3],
   ['what a failed scale-up never made is given up', situation('N N N', 2, { scaleSet: 'failed', capacity: 9 }), '0', 3],
+  [
+    'but not while the count may still include an instance that is being deleted',
+    situation('N N N Nx', 3, { scaleSet: 'failed', capacity: 4 }),
+    '',
+    4,
+  ],
 ])('%s', (_title, given, removed, capacity) => {
   const decision = decideRollout(given);
   expect([decision.removals.map(({ member }) => member.name).join(' '), decision.capacity]).toEqual([
@@ -101,7 +113,7 @@ test('whatever happens, the floor and the surge hold, and the rollout ends once 
         const [before, capacity] = [working(), members.length];
         const decision = decideRollout({ ...situation('', desired, { strategy, areNodesKnown, capacity }), members });
         for (const { member } of decision.removals) member.state = 'draining';
-        const fresh = { state: 'present', isReady: false, isOutdated: false, isMarked: false } as const;
+        const fresh = { state: 'present', isReady: false, hasNode: false, isOutdated: false, isMarked: false } as const;
         while (members.length < decision.capacity) members.push({ ...fresh, name: String(made), createdAt: made++ });
         return (
           decision.capacity >= capacity &&
@@ -118,6 +130,7 @@ test('whatever happens, the floor and the surge hold, and the rollout ends once 
         if (event === 'vanish') members = members.filter((each) => each !== member);
         if (member?.state === 'present' && ['ready', 'unready', 'fail', 'evict'].includes(event)) {
           member.isReady = event === 'ready';
+          member.hasNode ||= member.isReady;
           member.state = event === 'fail' ? 'failed' : event === 'evict' ? 'evicted' : 'present';
         }
         if (!step()) return false;

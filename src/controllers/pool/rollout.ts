@@ -11,6 +11,7 @@ export interface Candidate {
   readonly state: 'present' | 'failed' | 'evicted' | 'draining' | 'deleting';
   /** Its Node is Ready. */
   readonly isReady: boolean;
+  readonly hasNode: boolean;
   readonly isOutdated: boolean;
   /** It has the annotation `delete-machine`. */
   readonly isMarked: boolean;
@@ -100,11 +101,15 @@ function chooseRemovals<T extends Candidate>(situation: Situation<T>): Map<T, Re
   if (situation.scaleSet === 'busy') return removals;
   if (desired === 0) keepAtMost(0, staying());
   if (!areNodesKnown) return removals;
-  // An instance also fails when someone's update of it does, and its Node goes on working.
+  const isBroken = ({ state, isReady }: T): boolean => state === 'failed' && !isReady;
   remove(
     'failed',
-    staying(({ state, isReady }) => state === 'failed' && !isReady),
+    staying((member) => isBroken(member) && !member.hasNode),
   );
+  // Every instance fails when someone's update of them does, and their Nodes go on working. An outage of the cluster
+  // must not take those all at once.
+  const unspent = staying((member) => member.isReady || isBroken(member)).length - Math.min(floor, desired - 1);
+  remove('failed', staying(isBroken), unspent);
 
   if (mayRoll) {
     keepAtMost(
@@ -130,7 +135,9 @@ function chooseCapacity<T extends Candidate>(situation: Situation<T>, staying: r
   const ceiling = mayRoll && members.some(({ isOutdated }) => isOutdated) ? limitsOf(situation).ceiling : desired;
   const lacking = Math.min(desired + toReplace, ceiling) - staying.length - unlisted;
   // What a failed scale-up never made is given up, or Azure would try again with every write.
-  if (lacking < 0) return situation.scaleSet === 'failed' ? capacity - Math.min(-lacking, unlisted) : capacity;
+  // During a deletion the count may be about to fall by itself.
+  const givesUp = situation.scaleSet === 'failed' && !members.some(({ state }) => state === 'deleting');
+  if (lacking < 0) return givesUp ? capacity - Math.min(-lacking, unlisted) : capacity;
   return capacity + Math.max(0, Math.min(lacking, ceiling - members.length - unlisted));
 }
 
