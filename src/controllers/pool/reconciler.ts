@@ -1,8 +1,11 @@
 import { AzureMachinePoolMachine, type AzureMachinePool, type MachinePool } from '../../api/index.ts';
 import { textAt } from '../../azure/index.ts';
 import { done, keyOf, OutcomeError, waiting, type Outcome } from '../../runtime/index.ts';
+import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { holdIdentity } from '../identity/finalizer.ts';
 import { annotate, type Visit } from '../lifecycle/cluster-bound.ts';
 import { planOptionsOf } from '../lifecycle/engine-pass.ts';
+import { azureClusterOf } from '../machine/context.ts';
 import { readBootstrapData } from '../machine/creation.ts';
 import { providerIdOf } from '../machine/names.ts';
 import { randomPassword } from '../machine/profiles.ts';
@@ -152,9 +155,17 @@ async function writeScaleSet({ pass, azure }: PoolContext, facts: PoolFacts): Pr
   return outcome;
 }
 
+/** In an externally managed cluster, nothing else would keep the identity that the pool needs for its own deletion. */
+async function keepIdentity({ provider, pass, cluster, azure }: PoolContext): Promise<void> {
+  const azureCluster = azureClusterOf(provider, cluster);
+  if (azureCluster && isExternallyManaged(azureCluster))
+    await holdIdentity(pass.client, azure.account.identity, azureCluster);
+}
+
 async function reconcile(context: PoolContext): Promise<Outcome> {
   const { provider, registry, pass } = context;
   pass.status.infrastructureMachineKind = AzureMachinePoolMachine.kind;
+  await keepIdentity(context);
   const ownerRef = ownerRefOf(pass.object, provider.core.MachinePool);
   const machinePool = ownerRef && registry.machinePools.get(ownerRef);
   if (!machinePool) return waiting('WaitingForOwner', 'waiting for its MachinePool');
