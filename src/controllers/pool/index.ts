@@ -11,7 +11,7 @@ import { POOL_FINALIZER, POOL_MACHINE_FINALIZER } from './names.ts';
 import { finalizePoolMachine, reconcilePoolMachine } from './pool-machine-reconciler.ts';
 import { reconcilePool } from './reconciler.ts';
 import { isChurning, openRegistry, ownerRefOf, type PoolRegistry } from './registry.ts';
-import { poolWatches } from './watches.ts';
+import { poolMachineWatches, poolWatches } from './watches.ts';
 import { WorkloadNodes, type NodeListener } from './workload-nodes.ts';
 
 export { poolBlueprint } from './blueprint.ts';
@@ -49,7 +49,7 @@ export function addPoolControllers(provider: Provider): void {
       finalizer: POOL_MACHINE_FINALIZER,
       concurrency: concurrency.machinePoolMachine,
       conditions: {},
-      watches: [],
+      watches: poolMachineWatches(registry),
       open: async (visit) => ({ ...visit, registry, nodes: () => workload.of(visit.cluster.metadata) }),
       reconcile: async (context) => reconcilePoolMachine(context),
       finalize: finalizePoolMachine,

@@ -7,6 +7,7 @@ import type { EngineResult } from '../lifecycle/engine-pass.ts';
 import { dropCondition, markCondition, putCondition, type Problem } from '../status/conditions.ts';
 import { instanceRemains } from './blueprint.ts';
 import { accessPool, ourScaleSet } from './context.ts';
+import { awaitsDrain } from './drain.ts';
 import { instanceIdOf, isNodeReady } from './members.ts';
 import { retire } from './pool-machines.ts';
 import { ownerRefOf, type PoolRegistry } from './registry.ts';
@@ -81,8 +82,12 @@ export async function finalizePoolMachine(context: PoolMachineContext): Promise<
   const { provider, registry, pass } = context;
   // Someone may have deleted it and not its Machine, which nothing would find afterwards.
   const machineRef = ownerRefOf(pass.object, provider.core.Machine);
-  const machine = machineRef && provider.stores.machines.get(machineRef);
+  const machine = machineRef && (await pass.client.get(provider.core.Machine, machineRef));
   if (machine) await retire(pass.client, provider.core, { poolMachine: pass.object, machine });
+  if (machine && awaitsDrain(machine)) {
+    const message = `waiting for Cluster API to drain Machine ${machine.metadata.name}`;
+    return waiting('WaitingForDrain', message, { requeueAfterMs: provider.settings.requeueMs });
+  }
   const ref = ownerRefOf(pass.object, AzureMachinePool);
   const pool = ref && (await pass.client.get(AzureMachinePool, ref));
   // The instance goes with its scale set.

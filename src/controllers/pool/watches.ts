@@ -27,6 +27,15 @@ function poolOfMachinePool({ metadata, spec }: MachinePool): ObjectRef[] {
   return name ? [{ namespace: metadata.namespace, name }] : [];
 }
 
+/** A pool machine that is being deleted follows the drain of its Machine. */
+export function poolMachineWatches({ provider, poolMachines }: PoolRegistry): Watch[] {
+  const deletingPoolMachineOf = ({ metadata: { namespace }, spec }: Machine): ObjectRef[] => {
+    const name = referencedName(spec?.infrastructureRef, AzureMachinePoolMachine);
+    return name && poolMachines.get({ namespace, name })?.metadata.deletionTimestamp ? [{ namespace, name }] : [];
+  };
+  return [mapped(provider.stores.machines, deletingPoolMachineOf)];
+}
+
 export function poolWatches(registry: PoolRegistry): Watch[] {
   const { provider, machinePools, poolMachines, controlPlanes } = registry;
   const { stores } = provider;
