@@ -25,7 +25,8 @@ export function aksOn(rig: EngineRig, namespace = 'team') {
 
   function poolOf(owned: typeof system) {
     const own = rig.object(`AzureManagedMachinePool/${namespace}/${owned.pool.metadata.name}`);
-    const poolFacts = (lookups = own.lookups()) => managedPoolFacts({ cluster, controlPlane, ...owned }, lookups);
+    const poolFacts = (lookups = own.lookups(), more = {}) =>
+      managedPoolFacts({ cluster, controlPlane, ...owned, ...more }, lookups);
     const source = async (lookups: Lookups) => managedPoolBlueprint(await poolFacts(lookups));
     const id = `${clusterId}/agentPools/${owned.pool.spec.name}`;
     return {
@@ -35,6 +36,10 @@ export function aksOn(rig: EngineRig, namespace = 'team') {
       live: () => rig.resource(id)?.properties,
       apply: () => own.apply(source),
       settle: () => own.settle(source),
+      tearDown(more = {}) {
+        owned.pool.metadata.deletionTimestamp = '2026-02-01T00:00:00Z';
+        return own.tearDown(async (lookups) => managedPoolBlueprint(await poolFacts(lookups, more)));
+      },
     };
   }
 

@@ -32,6 +32,57 @@ test('an adopted cluster gets no write and no network, follows later edits, and 
   expect(extra.live()).not.toHaveProperty('vnetSubnetID');
 });
 
+function extraPool(aks: ReturnType<typeof aksOn>) {
+  const pool = structuredClone(aks.work.pool);
+  pool.metadata.name = pool.spec.name = 'extra';
+  return aks.poolOf({ pool, machinePool: aks.work.machinePool });
+}
+
+test('a pool that was found in an adopted cluster outlives its object, unless the policy is `delete`', async () => {
+  const aks = await (await handMade()).up();
+  await aks.work.tearDown();
+  expect(aks.rig.takeWrites()).toEqual([]);
+  aks.cluster.metadata.annotations = { 'capstan.cluster.x-k8s.io/deletion-policy': 'delete' };
+  await aks.work.tearDown();
+  expect(aks.rig.takeWrites()).toEqual(['DELETE work']);
+});
+
+test.each([
+  ['goes when it is deleted alone', false, ['PUT extra', 'DELETE extra']],
+  ['stays with the cluster when the namespace is deleted', true, ['PUT extra']],
+])('a pool that Capstan added to an adopted cluster %s', async (_, isNamespaceDeleting, writes) => {
+  const aks = await (await handMade()).up();
+  const extra = extraPool(aks);
+  await extra.settle();
+  await extra.tearDown({ isNamespaceDeleting });
+  expect(aks.rig.takeWrites()).toEqual(writes);
+});
+
+test('of the extensions that leave the spec of an adopted cluster, only those that Capstan added are deleted', async () => {
+  const aks = await handMade();
+  const extensionType = 'microsoft.flux';
+  const id = `${aks.clusterId}/providers/Microsoft.KubernetesConfiguration/extensions/found`;
+  aks.rig.simulator.seed({ id, properties: { extensionType } });
+  aks.spec.extensions = ['found', 'added'].map((name) => ({ name, extensionType }));
+  await aks.settle();
+  delete aks.spec.extensions;
+  await aks.settle();
+  expect(aks.rig.takeWrites()).toEqual(['PUT added', 'DELETE added']);
+});
+
+test.each(['Failed', 'Canceled'])(
+  'what is found %s in an adopted cluster is written only on request',
+  async (provisioningState) => {
+    const aks = await handMade();
+    for (const id of [aks.clusterId, aks.work.id]) aks.rig.simulator.force(id, { provisioningState });
+    expect(await aks.unrest()).toEqual([]);
+    expect((await aks.work.apply()).resources[0]?.state).toBe('failed');
+    aks.share.options.refresh = 'now';
+    await aks.settle();
+    expect(aks.rig.takeWrites()).toEqual(['PUT harbour']);
+  },
+);
+
 test("the deletion policy `delete` removes an adopted cluster and leaves the user's group", async () => {
   const aks = await (await handMade()).up();
   aks.cluster.metadata.annotations = { 'capstan.cluster.x-k8s.io/deletion-policy': 'delete' };

@@ -1,5 +1,12 @@
 // Whose an AKS cluster is. Unlike other resources, one that exists untagged is managed: applying matching objects adopts it.
-import { tagOf, type ArmResource, type Owner, type Ownership } from '../../azure/index.ts';
+import {
+  tagOf,
+  type AppliedRecord,
+  type ArmResource,
+  type Owner,
+  type Ownership,
+  type Wanted,
+} from '../../azure/index.ts';
 import { groupType } from '../cluster/resources/group.ts';
 import { vnetType } from '../cluster/resources/vnet.ts';
 import type { Lookups } from '../lifecycle/engine-pass.ts';
@@ -92,4 +99,17 @@ export function partsOwner(claim: Claim, olderClaimant?: string): Owner {
     tags: {},
     judge: (_id, live) => (holder ? { state: 'rival', holder } : { state: live ? 'ours' : 'unclaimed' }),
   };
+}
+
+type RecordedClaim = Claim & { readonly record: Pick<AppliedRecord, 'get'> };
+
+/** Whether a pool or extension came with an adopted cluster. It follows the spec, but is someone else's work. */
+export function wasFound({ origin, record }: RecordedClaim, id: string): boolean {
+  return origin === 'adopted' && !record.get(id)?.created;
+}
+
+/** How the engine is to treat a pool or extension. Writing one that was found Failed would resume its operation. */
+export function partTerms(claim: RecordedClaim, id: string): Pick<Wanted, 'proof' | 'retryFailed'> {
+  // With this proof the engine records what it creates, where otherwise the cluster stands for its parts.
+  return claim.origin === 'adopted' ? { proof: ({ created }) => created, retryFailed: !wasFound(claim, id) } : {};
 }

@@ -16,7 +16,7 @@ function leftover(
   const { managedClusterId, vnetGroupId } = facts.layout;
   // A fleet lies outside what the spec still names, so its member must prove itself by what it points at.
   if (type === fleetMemberType) return fleetMemberClaim(facts, id);
-  if (type === extensionType) return isWithin(id, managedClusterId) ? extensionClaim(facts) : undefined;
+  if (type === extensionType) return isWithin(id, managedClusterId) ? extensionClaim(facts, id) : undefined;
   return isWithin(id, vnetGroupId) ? {} : undefined;
 }
 

@@ -41,3 +41,9 @@ export function discoveryKubeconfig(kubeconfig: string): string {
   const clusters = [{ name: '', cluster: { server, 'certificate-authority-data': ca } }];
   return stringify({ apiVersion: 'v1', kind: 'Config', clusters }, { lineWidth: 0 });
 }
+
+/** Whether every user signs in with a token and nothing else. A local account has a certificate as well. */
+export function hasOnlyTokens(kubeconfig: string): boolean {
+  const users = objectsAt(documentOf(kubeconfig), 'users');
+  return users.length > 0 && users.every(({ user }) => isJsonObject(user) && Object.keys(user).join() === 'token');
+}

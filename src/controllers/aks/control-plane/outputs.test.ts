@@ -8,7 +8,7 @@ import { ClusterCredentials } from './credentials.ts';
 import { healthProblem } from './health.ts';
 import { serverOf } from './kubeconfig.ts';
 import { endpointOf } from './outputs.ts';
-import { nextLookMs } from './token-renewal.ts';
+import { holdsExpiringToken, nextLookMs } from './token-renewal.ts';
 
 const newRig = useEngineRig();
 const HOUR_MS = 3_600_000;
@@ -88,3 +88,18 @@ test.each([
   );
   expect(problem).toEqual(severity && { severity, reason: 'UserInitiated', message: 'Down' });
 });
+
+test.each([
+  ['a token alone, with local accounts off', true, { token: 'old' }, true],
+  ['a token alone, with local accounts on', false, { token: 'old' }, false],
+  ["a local account's certificate and token", true, { token: 'old', 'client-key-data': 'a2V5' }, false],
+])(
+  'a kubeconfig that CAPZ left with %s is renewed or not before any pass has labelled it',
+  (_, disableLocalAccounts, user, expected) => {
+    const controlPlane: any = { spec: { aadProfile: { managed: true }, disableLocalAccounts } };
+    const value = btoa(JSON.stringify({ users: [{ name: 'clusterUser', user }] }));
+    expect(holdsExpiringToken({ metadata: { name: 'harbour-kubeconfig' }, data: { value } }, controlPlane)).toBe(
+      expected,
+    );
+  },
+);

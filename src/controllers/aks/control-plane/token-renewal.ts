@@ -18,7 +18,7 @@ import { credentialWatches, specChanged } from '../../identity/watches.ts';
 import type { Provider } from '../../provider.ts';
 import { clusterKeysOf, owningClusterName } from '../../stores.ts';
 import { AKS_TOKEN_SCOPE } from './credentials.ts';
-import { withToken } from './kubeconfig.ts';
+import { hasOnlyTokens, withToken } from './kubeconfig.ts';
 import { encode, EXPIRING_LABEL, kubeconfigSecretName } from './published.ts';
 
 /** The client gets a new token behind the first request in the old one's last five minutes. */
@@ -30,21 +30,39 @@ export function nextLookMs(remainingMs: number): number {
   return Math.max(remainingMs - RENEWAL_WINDOW_MS, windowLookMs);
 }
 
+function isLabelled({ metadata }: KubeObject): boolean {
+  return metadata.labels?.[EXPIRING_LABEL] !== undefined;
+}
+
+function hasNoLocalAccounts({ spec }: AzureManagedControlPlane): boolean {
+  return spec?.aadProfile?.managed === true && spec.disableLocalAccounts === true;
+}
+
+function kubeconfigIn({ data }: Secret): string {
+  return Buffer.from(data?.value ?? '', 'base64').toString();
+}
+
+/** One that CAPZ left has no label until a full pass succeeds, which may be long after its token has expired. */
+export function holdsExpiringToken(secret: Secret, controlPlane: AzureManagedControlPlane): boolean {
+  return isLabelled(secret) || (hasNoLocalAccounts(controlPlane) && hasOnlyTokens(kubeconfigIn(secret)));
+}
+
 async function renew({ stores, accounts, settings }: Provider, pass: Pass<AzureManagedControlPlane>): Promise<Outcome> {
   const { namespace, uid } = pass.object.metadata;
   const cluster = stores.clusters.get({ namespace, name: owningClusterName(pass.object) ?? '' });
   if (!cluster || isPaused(pass.object, cluster)) return done();
   const ref = { namespace, name: kubeconfigSecretName(cluster.metadata.name) };
-  const isOursToRenew = ({ metadata }: KubeObject): boolean =>
-    metadata.labels?.[EXPIRING_LABEL] !== undefined &&
-    (metadata.ownerReferences ?? []).some((owner) => owner.uid === uid);
+  const isOursToRenew = (secret: KubeObject): boolean =>
+    (isLabelled(secret) || hasNoLocalAccounts(pass.object)) &&
+    (secret.metadata.ownerReferences ?? []).some((owner) => owner.uid === uid);
   const known = stores.secrets.get(ref);
   const secret = known && isOursToRenew(known) ? await pass.client.get(Secret, ref) : undefined;
   if (!secret || !isOursToRenew(secret)) return done();
 
   try {
+    if (!holdsExpiringToken(secret, pass.object)) return done();
     const { token, expiresAt } = await (await accounts.resolve(pass.object)).arm.token(AKS_TOKEN_SCOPE, pass.signal);
-    const value = encode(withToken(Buffer.from(secret.data?.value ?? '', 'base64').toString(), token));
+    const value = encode(withToken(kubeconfigIn(secret), token));
     const { resourceVersion } = secret.metadata;
     if (value !== secret.data?.value)
       await pass.client.patch(Secret, ref, { metadata: { resourceVersion }, data: { value } });

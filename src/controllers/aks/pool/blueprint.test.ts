@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { aksOn } from '../../../../test/support/aks-rig.ts';
 import { useEngineRig } from '../../../../test/support/engine-rig.ts';
+import { awaitsCluster } from './facts.ts';
 import { followingPatch } from './replicas.ts';
 import { versionMismatch } from './version.ts';
 
@@ -154,4 +155,37 @@ test("on the preview API a pool's write is conditional on its etag", async () =>
   aks.system.machinePool.spec.replicas = 3;
   await aks.system.settle();
   expect(aks.rig.requests().find(({ method }) => method === 'PUT')?.headers?.['if-match']).toBe(String(eTag));
+});
+
+test.each(['none', 'stable'])(
+  "on the channel %s, a pool is scaled but not upgraded while its control plane's upgrade has failed",
+  async (upgradeChannel) => {
+    const aks = aksOn(newRig());
+    aks.spec.autoUpgradeProfile = { upgradeChannel };
+    await aks.up();
+    aks.controlPlane.status = { version: 'v1.33.6' };
+    await aks.rig.edit(aks.clusterId, (live) => (live.properties.kubernetesVersion = '1.34.2'));
+    aks.rig.simulator.force(aks.clusterId, { provisioningState: 'Failed' });
+    aks.rig.restart();
+    aks.system.machinePool.spec.replicas = 3;
+    aks.system.machinePool.spec.template.spec.version = 'v1.34.2';
+    await aks.system.settle();
+    expect(aks.system.live()).toMatchObject({ count: 3, currentOrchestratorVersion: '1.33.6' });
+
+    aks.rig.simulator.force(aks.clusterId, { provisioningState: 'Succeeded' });
+    aks.rig.restart();
+    await aks.system.settle();
+    expect(aks.system.live().currentOrchestratorVersion).toBe('1.34.2');
+  },
+);
+
+test.each([
+  ['Creating', true],
+  ['Succeeded', true],
+  ['Failed', false],
+])('the pool of a cluster that has never served and is %s waits for it: %s', async (provisioningState, waits) => {
+  const aks = await aksOn(newRig()).up();
+  aks.rig.simulator.force(aks.clusterId, { provisioningState });
+  aks.rig.restart();
+  expect(awaitsCluster(await aks.system.facts(), aks.controlPlane)).toBe(waits);
 });

@@ -1,5 +1,5 @@
 import { textAt, type ArmResource, type Blueprint, type JsonObject } from '../../../azure/index.ts';
-import { partsOwner } from '../claim.ts';
+import { partsOwner, partTerms } from '../claim.ts';
 import { customHeadersOf } from '../custom-headers.ts';
 import { requireApplicable } from '../patch-status.ts';
 import { agentPoolType, reachedPoolVersionOf } from '../resources/agent-pool-type.ts';
@@ -34,6 +34,8 @@ export function managedPoolBlueprint(facts: ManagedPoolFacts): Blueprint {
       {
         type: agentPoolType(facts.layout.spec),
         id: facts.poolId,
+        keep: facts.isKept,
+        ...partTerms(facts, facts.poolId),
         // Made at an older version, its nodes would only be replaced minutes later.
         mayCreate: versionHold(facts) === undefined,
         headers,

@@ -16,6 +16,7 @@ import {
   done,
   keyOf,
   mapped,
+  Namespace,
   OutcomeError,
   waiting,
   type KubeObject,
@@ -38,7 +39,7 @@ import { poolSubnetIdOf } from '../resources/agent-pool.ts';
 import { clusterObstacle, isAtWork } from '../resources/wire.ts';
 import { isGone, machinePoolNameOf, type AksStores } from '../stores.ts';
 import { managedPoolBlueprint } from './blueprint.ts';
-import { managedPoolFacts, type ManagedPoolFacts } from './facts.ts';
+import { awaitsCluster, managedPoolFacts, type ManagedPoolFacts } from './facts.ts';
 import { providerIdsOf } from './nodes.ts';
 import { followingPatch } from './replicas.ts';
 import { versionHold, versionMismatch } from './version.ts';
@@ -108,7 +109,17 @@ async function open(visit: Visit<AzureManagedMachinePool>, aks: AksStores): Prom
   }
   const azure = engineFor(await provider.accounts.resolve(controlPlane));
   const siblings = aks.poolsOf(keyOf(cluster.metadata));
-  const objects = { cluster, controlPlane, pool, machinePool, siblings, neighbours: aks.neighbours };
+  const namespace = isDeleting ? await pass.client.get(Namespace, { name: pool.metadata.namespace ?? '' }) : undefined;
+  const isNamespaceDeleting = namespace?.metadata.deletionTimestamp !== undefined;
+  const objects = {
+    cluster,
+    controlPlane,
+    pool,
+    machinePool,
+    siblings,
+    neighbours: aks.neighbours,
+    isNamespaceDeleting,
+  };
   return { provider, pass, azure, controlPlane, facts: await managedPoolFacts(objects, azure) };
 }
 
@@ -118,7 +129,7 @@ async function reconcile(context: Context): Promise<Outcome> {
   markPatches(pass.status, facts.patches);
   const isClusterUnmade = !liveCluster || provisioningOf(liveCluster) === 'creating';
   if (isClusterUnmade && facts.origin === 'made') await expectCreation(context);
-  if (isClusterUnmade || facts.origin === 'foreign' || !controlPlane.status?.initialized) {
+  if (awaitsCluster(facts, controlPlane)) {
     const message = `AzureManagedControlPlane ${controlPlane.metadata.name} has no running cluster yet`;
     return waiting('WaitingForControlPlane', message);
   }
@@ -202,9 +213,11 @@ async function noteNodes(context: Context, live: ArmResource, isAtRest: boolean)
 }
 
 async function finalize(context: Context): Promise<Outcome> {
-  const { azure, facts } = context;
+  const { pass, azure, facts } = context;
   const { livePool, liveCluster, origin, olderClaimant } = facts;
-  if (livePool && provisioningOf(livePool) !== 'deleting' && origin !== 'foreign' && !olderClaimant) {
+  if (livePool && facts.isKept) {
+    pass.event('Normal', 'Kept', `The pool ${nameOf(livePool.id)} of the adopted AKS cluster is left in place`);
+  } else if (livePool && provisioningOf(livePool) !== 'deleting' && origin !== 'foreign' && !olderClaimant) {
     const obstacle = clusterObstacle(liveCluster) ?? systemPoolObstacle(livePool, liveCluster);
     if (obstacle) return halt(context, { reason: 'Deleting', severity: 'Info', message: `waiting, as ${obstacle}` });
   }

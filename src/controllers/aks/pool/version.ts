@@ -1,7 +1,7 @@
 // A pool never goes ahead of its control plane, and never back.
 import type { Problem } from '../../status/conditions.ts';
 import { reachedPoolVersionOf } from '../resources/agent-pool-type.ts';
-import { autoUpgradeVersionOf, highest, isNewer, runningVersionOf } from '../versions.ts';
+import { autoUpgradeVersionOf, highest, isNewer } from '../versions.ts';
 import type { ManagedPoolFacts } from './facts.ts';
 
 function specifiedVersion({ machinePool }: ManagedPoolFacts): string | undefined {
@@ -10,7 +10,7 @@ function specifiedVersion({ machinePool }: ManagedPoolFacts): string | undefined
 
 /** Why the MachinePool's version must wait. */
 export function versionHold(facts: ManagedPoolFacts): Problem | undefined {
-  const [specified, running] = [specifiedVersion(facts), runningVersionOf(facts.liveCluster)];
+  const [specified, running] = [specifiedVersion(facts), facts.controlPlaneVersion];
   if (!isNewer(specified, running)) return undefined;
   const message = `v${specified} must wait for the control plane, which runs v${running}`;
   return { reason: 'WaitingForControlPlane', severity: 'Info', message };
@@ -19,7 +19,8 @@ export function versionHold(facts: ManagedPoolFacts): Problem | undefined {
 /** The version to bring the pool to now, if it is not past it. */
 export function targetVersion(facts: ManagedPoolFacts): string | undefined {
   const specified = versionHold(facts) ? undefined : specifiedVersion(facts);
-  return highest(specified, autoUpgradeVersionOf(facts.layout.spec, facts.liveCluster));
+  const followsControlPlane = autoUpgradeVersionOf(facts.layout.spec, facts.liveCluster) !== undefined;
+  return highest(specified, followsControlPlane ? facts.controlPlaneVersion : undefined);
 }
 
 /** Why the pool does not have the version that it should, other than that an upgrade is under way. */

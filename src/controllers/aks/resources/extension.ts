@@ -1,7 +1,7 @@
 import type { AKSExtension } from '../../../api/index.ts';
 import { API_VERSIONS, nameOf, resourceId, type JsonObject, type Target, type Wanted } from '../../../azure/index.ts';
 import type { ServiceType } from '../../status/services.ts';
-import { partsOwner } from '../claim.ts';
+import { partsOwner, partTerms, wasFound } from '../claim.ts';
 import type { ControlPlaneFacts } from '../control-plane/facts.ts';
 
 export const extensionType: ServiceType = {
@@ -26,17 +26,18 @@ function scopeOf({ scopeType, releaseNamespace, targetNamespace }: NonNullable<A
 }
 
 /** Extensions go with their cluster. Uninstalling them first would hang on a cluster that is broken or stopped. */
-export function extensionClaim(facts: ControlPlaneFacts): Pick<Target, 'owner' | 'keep'> {
-  return { owner: partsOwner(facts), keep: facts.isDeleting };
+export function extensionClaim(facts: ControlPlaneFacts, id: string): Pick<Target, 'owner' | 'keep'> {
+  return { owner: partsOwner(facts), keep: facts.isDeleting || wasFound(facts, id), ...partTerms(facts, id) };
 }
 
 export function extensions(facts: ControlPlaneFacts): Wanted[] {
   const { spec, managedClusterId } = facts.layout;
+  const idOf = (name: string): string => resourceId(managedClusterId, extensionType.name, name);
   return (spec.extensions ?? []).map(({ name, plan, scope, identity, aksAssignedIdentityType, ...settings }) => ({
     type: extensionType,
-    id: resourceId(managedClusterId, extensionType.name, name),
+    id: idOf(name),
     dependsOn: [managedClusterId],
-    ...extensionClaim(facts),
+    ...extensionClaim(facts, idOf(name)),
     body: {
       identity: identity && { type: identity },
       plan: plan && { ...plan, name: plan.name || `${nameOf(managedClusterId)}-${plan.product ?? ''}` },

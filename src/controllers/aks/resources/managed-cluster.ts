@@ -133,6 +133,8 @@ export function managedCluster(facts: ControlPlaneFacts): Wanted {
     owner: managedClusterOwner(facts),
     // One that is adopted and then vanishes is made again only once a pass has seen it gone, and so with our tags.
     mayCreate: !facts.liveCluster && facts.firstPools.lack === undefined,
+    // A write would resume the upgrade that its maker saw fail, or aborted.
+    retryFailed: facts.origin !== 'adopted',
     headers: facts.headers,
     body: ({ live }) => bodyOf(facts, live),
   };
