@@ -119,7 +119,7 @@ export async function capzEstate(sandbox: TestSandbox, clusterSpec: object) {
     },
 
     /** Writes a resource, waits for the end, and returns a reference to it. */
-    async put(id: string, body: object) {
+    put: async (id: string, body: object) => {
       await send(id, body);
       await expect
         .poll(() => sandbox.sim('GET', `operations?subscription=${subscription}`), { interval: 10 })
@@ -139,7 +139,7 @@ export async function capzEstate(sandbox: TestSandbox, clusterSpec: object) {
     },
 
     /** An object of Azure Service Operator: by default as CAPZ's pause leaves one that it manages. */
-    service(kind: string, id: string, owner: object, { policy = 'manage', paused = true, tags }: any = {}) {
+    service: (kind: string, id: string, owner: object, { policy = 'manage', paused = true, tags }: any = {}) => {
       const azureName = id.split('/').at(-1)!;
       const annotations = {
         [POLICY]: paused ? 'skip' : policy,
