@@ -6,7 +6,7 @@ export PATH := $(if $(KUBEBUILDER_ASSETS),$(KUBEBUILDER_ASSETS):)$(CAPSTAN_TOOLS
 RUN := env
 
 .DEFAULT_GOAL := help
-.PHONY: help demo dev build test compat check lint format format-check typecheck generate generate-check node tools deps clean
+.PHONY: help demo dev build test test-faults compat check lint format format-check typecheck generate generate-check node tools deps clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,9 @@ build: deps ## Build what bin/capstan runs, and the package's exports
 
 test: build tools ## Run the tests
 	$(RUN) vitest run --project unit --project kube --project e2e
+
+test-faults: build tools ## Run the end-to-end tests that inject faults
+	$(RUN) vitest run --project faults
 
 compat: build tools ## Check against CAPZ's manifests and recorded Azure traffic in CORPUS=DIR
 	@test -d "$(CORPUS)/compat" || { echo 'Give the reference corpus as CORPUS=DIR; it holds compat/ and azure/.' >&2; exit 2; }

@@ -23,18 +23,18 @@ export default defineConfig({
           globalSetup: ['test/support/shared-control-plane.ts'],
         },
       },
-      {
-        // One sandbox serves these; each test takes its own namespace and subscription.
-        extends: true,
+      // One sandbox serves each of these; each test takes its own namespace and subscription.
+      ...['e2e', 'faults'].map((name) => ({
+        extends: true as const,
         test: {
           ...guarded,
-          name: 'e2e',
-          include: ['test/{e2e,faults}/**/*.test.ts'],
+          name,
+          include: [`test/${name}/**/*.test.ts`],
           exclude: ['**/*.kube.test.ts'],
           globalSetup: ['test/support/shared-sandbox.ts'],
           testTimeout: 180_000,
         },
-      },
+      })),
       {
         extends: true,
         test: { ...guarded, name: 'compat', include: ['test/compat/**/*.test.ts'], testTimeout: 300_000 },

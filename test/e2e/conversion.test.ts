@@ -1,4 +1,4 @@
-import { beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it, vi } from 'vitest';
 import {
   AzureCluster,
   AzureClusterIdentity,
@@ -78,9 +78,12 @@ describe('the old API versions', () => {
       'keep the newer fields of an %s that is written back',
       async (_, kind, spec) => {
         const created = await sandbox.client.create(kind, { metadata: named(version), spec });
-        const old = await sandbox.client.get(at(version, kind), named(version));
-        old.metadata.labels = { ...old.metadata.labels, edited: 'yes' };
-        await sandbox.client.replace(at(version, kind), old);
+        // The object's controller may write its status in between.
+        await vi.waitFor(async () => {
+          const old = await sandbox.client.get(at(version, kind), named(version));
+          old.metadata.labels = { ...old.metadata.labels, edited: 'yes' };
+          await sandbox.client.replace(at(version, kind), old);
+        }, 30_000);
         const stored = await sandbox.client.get(kind, named(version));
 
         expect(stored.metadata.labels.edited).toBe('yes');
@@ -133,10 +136,12 @@ describe('the old API versions', () => {
 
   it('are held to the admission rules of v1beta1', async () => {
     const manifest = { metadata: named('refused'), spec: { location: 'eastus', identityRef } };
-    const old = await sandbox.client.create(at('v1alpha4', AzureCluster), manifest);
-    old.spec.location = 'westus';
+    await sandbox.client.create(at('v1alpha4', AzureCluster), manifest);
+    const moved = sandbox.client.patch(at('v1alpha4', AzureCluster), named('refused'), {
+      spec: { location: 'westus' },
+    });
 
-    await expect(sandbox.client.replace(at('v1alpha4', AzureCluster), old)).rejects.toThrow('spec.location');
+    await expect(moved).rejects.toThrow('spec.location');
   });
 
   it('refuse a write whose saved data is spoiled, and lose nothing', async () => {
