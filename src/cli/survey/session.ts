@@ -5,14 +5,13 @@ import { LiveAccess } from '../../controllers/survey/access.ts';
 import { azureFamilies, type Family } from '../../controllers/survey/family.ts';
 import { Cluster, titleOf, type Inventory } from '../../controllers/survey/inventory.ts';
 import type { SurveyOptions } from '../../controllers/survey/part.ts';
-import { connect, createClient, OutcomeError, stalled, type Client } from '../../runtime/index.ts';
+import { connect, createClient, OutcomeError, stalled, loadKubeConfig, type Client } from '../../runtime/index.ts';
 import { readGates } from '../manager/gates.ts';
 import { admitter, type AdmissionSettings } from '../manifests/admission.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { version } from '../version.ts';
 import { azLogins } from './az-login.ts';
 import type { SharedFlags } from './flags.ts';
-import { kubeConfigFor } from './kubeconfig.ts';
 
 export interface Session extends Disposable {
   readonly client: Client;
@@ -29,7 +28,7 @@ export function gatesOf(flags: SharedFlags): ProviderGates {
 export async function openSession(flags: SharedFlags, { maxAgeMs }: { maxAgeMs?: number } = {}): Promise<Session> {
   const userAgent = `capstan-cli/${version}`;
   const gates = gatesOf(flags);
-  const config = kubeConfigFor(flags);
+  const config = loadKubeConfig(flags.kubeconfig, { context: flags.context });
   const azure = new AzureClient({ userAgent, clouds: await loadClouds(flags['azure-environment-file']) });
   const connection = connect(config, { userAgent });
   const client = createClient(connection);

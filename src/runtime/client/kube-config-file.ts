@@ -84,8 +84,8 @@ export function anchorPaths(file: KubeConfigFile, path: string): KubeConfigFile 
 }
 
 /** Follows the current context. Among several files the first to define a name wins, as in kubectl. */
-export function select(files: readonly KubeConfigFile[]): Selection {
-  const current = files.find((file) => file['current-context'])?.['current-context'];
+export function select(files: readonly KubeConfigFile[], chosen?: string): Selection {
+  const current = chosen || files.find((file) => file['current-context'])?.['current-context'];
   if (!current) throw new Error('it has no current-context');
   const named = <Entry extends { name: string }>(
     what: string,

@@ -23,19 +23,22 @@ export interface KubeConfig {
 const serviceAccount = '/var/run/secrets/kubernetes.io/serviceaccount';
 const maxTextLength = 1024 * 1024;
 
-/** Takes the first of: `path`, the files in `KUBECONFIG`, the pod's service account, `~/.kube/config`. */
-export function loadKubeConfig(path?: string): KubeConfig {
-  if (path) return fromFiles([path]);
+/**
+ * Takes the first of: `path`, the files in `KUBECONFIG`, the pod's service account, `~/.kube/config`. A `context`
+ * replaces the current one, and is only ever sought in files.
+ */
+export function loadKubeConfig(path?: string, { context }: { context?: string | undefined } = {}): KubeConfig {
+  if (path) return fromFiles([path], context);
   const { KUBECONFIG, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = process.env;
   const listed = KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   if (listed.length > 0) {
     // As in kubectl, a list may name files that do not exist.
     const present = listed.filter((file) => existsSync(file));
-    return fromFiles(present.length > 0 ? present : listed);
+    return fromFiles(present.length > 0 ? present : listed, context);
   }
-  if (host && port) return fromServiceAccount(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
+  if (host && port && !context) return fromServiceAccount(`https://${isIPv6(host) ? `[${host}]` : host}:${port}`);
   const home = join(homedir(), '.kube', 'config');
-  if (existsSync(home)) return fromFiles([home]);
+  if (existsSync(home)) return fromFiles([home], context);
   throw new Error(`no kubeconfig found: pass --kubeconfig, set KUBECONFIG, run in a cluster or create ${home}`);
 }
 
@@ -52,11 +55,11 @@ export function kubeConfigFromText(text: string): KubeConfig {
   });
 }
 
-function fromFiles(paths: readonly string[]): KubeConfig {
+function fromFiles(paths: readonly string[], context: string | undefined): KubeConfig {
   const files = paths.map((path) =>
     explained(`kubeconfig ${path}`, () => anchorPaths(parseKubeConfig(readFileSync(path, 'utf8')), path)),
   );
-  return explained(`kubeconfig ${paths.join(delimiter)}`, () => kubeConfigOf(select(files)));
+  return explained(`kubeconfig ${paths.join(delimiter)}`, () => kubeConfigOf(select(files, context)));
 }
 
 function fromServiceAccount(server: string): KubeConfig {
