@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readFile } from 'node:fs/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { AzureCluster } from '../../src/api/index.ts';
 import { runDescribe } from '../../src/cli/survey/describe.ts';
@@ -16,7 +16,7 @@ const OWNED = 'sigs.k8s.io_cluster-api-provider-azure_cluster_';
 
 test('plan, describe and orphans follow a cluster from its manifest to its deletion, and never write', async () => {
   const sandbox = await sharedSandbox();
-  const { plan, describe, orphans, writes, flags } = commandsIn(sandbox);
+  const { plan, describe, orphans, writes, flags, az } = commandsIn(sandbox);
   const manifest = (edit: (byKind: Record<string, any>) => void = () => {}) => {
     const objects = exampleCluster(sandbox.subscription);
     const byKind = Object.fromEntries(objects.map((object) => [object.kind, object]));
@@ -91,6 +91,11 @@ test('plan, describe and orphans follow a cluster from its manifest to its delet
   await expect(plan({ cluster: 'demo', kubeconfig, context: 'none' })).rejects.toThrow(
     `${kubeconfig}: it has no context named "none"`,
   );
+
+  const logins = az.calls();
+  vi.stubEnv('AZURE_FEDERATED_TOKEN_FILE', sandbox.info.managerEnv.AZURE_FEDERATED_TOKEN_FILE);
+  expect(await plan({ cluster: 'demo' }).finally(() => vi.unstubAllEnvs())).toMatchObject(quiet);
+  expect([logins === '', az.calls()]).toEqual([false, logins]);
 
   const strays = { lost: { [`${OWNED}demo`]: 'owned' }, left: { [`${OWNED}gone`]: 'owned' }, theirs: { team: 'blue' } };
   for (const [name, tags] of Object.entries(strays))

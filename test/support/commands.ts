@@ -45,6 +45,7 @@ function fakeAz({ info }: Pick<TestSandbox, 'info'>, folder: string) {
 export function commandsIn(sandbox: TestSandbox) {
   const { info, namespace } = sandbox;
   const az = fakeAz(sandbox, mkdtempSync(join(sandbox.controlPlane.dir, 'az-')));
+  delete process.env.AZURE_FEDERATED_TOKEN_FILE;
   setDefaultCACertificates([readFileSync(info.caFile, 'utf8')]);
   const environment = join(sandbox.controlPlane.dir, 'azure-environment.json');
   const flags = { kubeconfig: info.kubeconfig, namespace, 'azure-environment-file': environment };

@@ -1,7 +1,7 @@
 // How a survey reads Azure, or does without it.
 import type { TokenCredential } from '@azure/core-auth';
 import { AzureClusterIdentity } from '../../api/index.ts';
-import { cloudNamed, type Arm, type AzureClient, type Cloud } from '../../azure/index.ts';
+import { cloudNamed, type Arm, type AzureClient, type Cloud, type Identity } from '../../azure/index.ts';
 import { Namespace, OutcomeError, Secret, stalled, type Client } from '../../runtime/index.ts';
 import { Accounts, subscriptionOf, type AccountHolder } from '../identity/accounts.ts';
 import { secretRefOf } from '../identity/sign-in.ts';
@@ -28,6 +28,15 @@ function refuse(): never {
 
 const WRITELESS = { write: refuse, follow: refuse, token: refuse, forget: () => {} };
 
+/** A workload identity is usable wherever its token has been put, as in a job beside the manager. */
+function isUsableHere({ type }: Identity): boolean {
+  return (
+    type === 'secret' ||
+    type === 'certificate' ||
+    (type === 'workload' && Boolean(process.env.AZURE_FEDERATED_TOKEN_FILE))
+  );
+}
+
 export interface LiveSources {
   readonly azure: AzureClient;
   readonly client: Client;
@@ -50,7 +59,7 @@ export class LiveAccess implements Access {
   async readerFor(holder: AccountHolder, inventory: Inventory): Promise<Reader> {
     try {
       const account = await this.#accountsOf(inventory).resolve(holder);
-      if (account.signIn.type === 'secret' || account.signIn.type === 'certificate') {
+      if (isUsableHere(account.signIn)) {
         return {
           arm: this.#guarded(account.arm),
           subscriptionId: account.subscriptionId,
