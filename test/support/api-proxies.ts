@@ -65,9 +65,11 @@ export async function startHttpProxy({ url, ca, certDir }: ControlPlaneAddress) 
     const { method = '', url: path = '', headers } = incoming;
     const entry = { method, path, body: '' };
     requests.push(entry);
+    // Taken now, since a write's watch event can come before its reply and begin the hold that is meant for the next.
+    const replyGate = method === 'GET' ? Promise.resolve() : held.replies;
     const upstream = request(url + path, { method, headers, agent }, (reply) => {
       const isWatch = path.includes('watch=true');
-      let turn = method === 'GET' ? Promise.resolve() : held.replies;
+      let turn = replyGate;
       const inTurn = (step: () => unknown) => {
         const gate = isWatch && outgoing.headersSent ? held.events : undefined;
         turn = turn
