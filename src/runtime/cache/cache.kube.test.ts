@@ -156,6 +156,20 @@ describe('at start', () => {
     );
   });
 
+  test('a server that has just been away may refuse for a while, as one does before it has loaded its roles', async () => {
+    const proxy = await startWireProxy(plane);
+    proxy.cut();
+    const { cache, lines, namespace } = await startRig(plane, { url: proxy.url });
+    const Late = defineKind({ group: `${namespace}.example.com`, version: 'v1', kind: 'Late', spec: z.object({}) });
+    const synced = cache.store(Late).synced();
+    await expect.poll(() => lines).not.toEqual([]);
+    proxy.restore();
+    await Promise.race([synced, expect.poll(() => JSON.stringify(lines)).toContain('is its CRD installed?')]);
+    await installKind(plane, Late);
+    await synced;
+    expect(cache.store(Late).isCurrent).toBe(true);
+  });
+
   test('a server that cannot be reached is given up on, with the cause', async () => {
     const proxy = await startWireProxy(plane);
     proxy.cut();

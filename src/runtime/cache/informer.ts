@@ -32,6 +32,7 @@ export class Informer<T extends KubeObject> implements Store<T> {
   #stopped: AbortSignal | undefined;
   #waiters: PromiseWithResolvers<void> | undefined;
   #lastFailure: string | undefined;
+  #wasServerAway = false;
 
   constructor(scope: WatchScope<T>, options: InformerOptions<T>) {
     this.kind = scope.kind;
@@ -131,8 +132,11 @@ export class Informer<T extends KubeObject> implements Store<T> {
     const message = status === 404 ? 'the API server does not serve it; is its CRD installed?' : messageOf(error);
     if (this.#state === 'current') this.#state = 'behind';
     if (status === 410) return this.#log.debug('The watch is too old to resume; listing again');
-    // Waiting does not mend these, and whoever is waiting reports them.
-    const reported = this.#state === 'filling' && [400, 401, 403, 404].includes(status) && this.#refuseWaiters(message);
+    const isRefusal = [400, 401, 403, 404].includes(status);
+    this.#wasServerAway ||= !isRefusal;
+    // Waiting mends no refusal, so whoever is waiting reports it. But a server that is starting again refuses all
+    // until it has loaded its roles and CRDs.
+    const reported = this.#state === 'filling' && !this.#wasServerAway && this.#refuseWaiters(message);
     if (!reported && message !== this.#lastFailure) this.#log.warn({ error: message }, 'The watch failed; retrying');
     this.#lastFailure = message;
   }
