@@ -62,7 +62,7 @@ export async function runBatch(seeds: readonly number[], dir: string) {
       run.failures.push(`too mild: ${run.actions} actions, and ${faults} faults that struck`);
     }
   }
-  return { runs, storm };
+  return { runs, storm, shared };
 }
 
 async function blow(stage: Stage, pending: Gust[], passing: () => Run[], tally: Tally) {

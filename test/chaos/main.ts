@@ -33,8 +33,9 @@ const {
   .version(false)
   .parseAsync();
 
+const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
+
 function reportFailure({ seed, failures, journal }: Result, dir: string) {
-  const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
   const replay = `Replay it with: make chaos SEED=${seed}. Its objects, calls and logs are in ${dir}`;
   console.log(
     [`\nSeed ${seed} FAILED:`, ...indented(failures.slice(0, 20)), 'Its history:', ...indented(journal), replay].join(
@@ -68,7 +69,13 @@ async function run(batch: number[]) {
   await worker.terminate();
   reports.push(report);
   const failed = report.runs.filter(hasFailed);
-  for (const result of failed) reportFailure(result, dir);
+  if (report.shared.length > 0) {
+    const replay = `Replay them with: make chaos SEED=${batch[0]} SEEDS=${batch.length}. The logs are in ${dir}`;
+    console.log([`\nSeeds ${range(batch)} FAILED together:`, ...indented(report.shared), replay].join('\n'));
+  }
+  // One history shows what struck them all.
+  const own = failed.filter(({ failures }) => failures.length > report.shared.length);
+  for (const result of own.length > 0 ? own : failed.slice(0, 1)) reportFailure(result, dir);
   if (failed.length === 0) await rm(dir, { recursive: true });
   const seconds = Math.round((performance.now() - began) / 1000);
   console.log(`Seeds ${range(batch)}: ${batch.length - failed.length} passed in ${seconds} s`);

@@ -136,17 +136,20 @@ export function* sharedViolations(stage: Stage, events: readonly object[]): Viol
 }
 
 /** A process holds the Lease for one term, so each term has one writer and each writer one term. */
-function* twoWriters({ sandbox, witness }: Stage): Violations {
+function* twoWriters({ sandbox, witness, front }: Stage): Violations {
   const terms = [...witness.terms].sort((a, b) => a - b);
-  const writes = sandbox.simulator.requests().filter((call) => isWrite(call) && call.clientId !== ADMIN_CLIENT_ID);
+  const toAzure = sandbox.simulator
+    .requests()
+    .filter((call) => isWrite(call) && call.clientId !== ADMIN_CLIENT_ID)
+    .map((call) => ({ time: call.time, caller: callerOf(call), text: describeCall(call) }));
   let previous: { caller: string; term: number } | undefined;
   const callers = new Set<string>();
-  for (const call of writes) {
-    const [caller, term] = [callerOf(call), terms.findLastIndex((since) => since <= call.time)];
-    if (!caller) return yield `the checker cannot tell which process sent ${describeCall(call)}`;
+  for (const { time, caller, text } of [...toAzure, ...front.writes].sort((a, b) => a.time - b.time)) {
+    const term = terms.findLastIndex((since) => since <= time);
+    if (!caller) return yield `the checker cannot tell which process sent ${text}`;
     if (term === previous?.term ? caller !== previous.caller : callers.has(caller)) {
       const what = term === previous?.term ? `beside process ${previous.caller} in one term` : 'after its term';
-      return yield `two writers: process ${caller} wrote ${what} of the Lease: ${describeCall(call)}`;
+      return yield `two writers: process ${caller} wrote ${what} of the Lease: ${text}`;
     }
     callers.add(caller);
     previous = { caller, term };

@@ -22,6 +22,13 @@ export interface WriteFault {
   struck: number;
 }
 
+/** A write that a manager sent to Kubernetes. */
+export interface SentWrite {
+  time: number;
+  caller: string | undefined;
+  text: string;
+}
+
 interface Watch {
   cut: () => void;
   /** While it is set, events are counted here and go no further. */
@@ -34,6 +41,7 @@ export async function startApiFront(address: ControlPlaneAddress) {
   const watches = new Set<Watch>();
   const sessions = new Set<Http2Session>();
   const writeFaults = new Map<string, WriteFault[]>();
+  const writes: SentWrite[] = [];
   let outdating: { seen: Set<string>; refused: number } | undefined;
 
   /** A conflict is a real one: someone else's write lands first. */
@@ -62,7 +70,19 @@ export async function startApiFront(address: ControlPlaneAddress) {
     return path.replace(/resourceVersion=\d+/, 'resourceVersion=1');
   }
 
+  function note({
+    ':method': method,
+    ':path': path = '',
+    'x-caller': caller,
+    'x-sent-at': sentAt,
+  }: IncomingHttpHeaders) {
+    if (method === 'GET' || path.includes('/leases')) return;
+    const time = Number(sentAt ?? Date.now());
+    writes.push({ time, caller: caller?.toString(), text: `${new Date(time).toISOString()} ${method} ${path}` });
+  }
+
   async function relay(stream: ServerHttp2Stream, headers: IncomingHttpHeaders, upstream: ClientHttp2Session) {
+    note(headers);
     const body = headers[':method'] === 'GET' ? Buffer.alloc(0) : await bodyOf(stream);
     const fault = await faultFor(headers, body);
     const isWatch = headers[':path']!.includes('watch=true');
@@ -108,6 +128,8 @@ export async function startApiFront(address: ControlPlaneAddress) {
     url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** The faults that lie in wait for the managers' writes, by namespace. */
     writeFaults,
+    /** All but those of the Lease, which every manager may try. */
+    writes,
     cutWatches: () => [...watches].map((watch) => watch.cut()).length,
     /** Returns the function that cuts the silent watches, and says how many of them missed something. */
     silenceWatches(isChosen: () => boolean) {

@@ -35,7 +35,13 @@ export async function startStage({ dir, syncPeriodMs, managers, managerFlags, no
     ...managerFlags,
   ];
   const sandbox = starting.use(
-    await startTestSandbox({ dir, manager: false, azureLatency: 'fast', managerFlags: flags }),
+    await startTestSandbox({
+      dir,
+      manager: false,
+      azureLatency: 'fast',
+      managerFlags: flags,
+      servers: { goGcPercent: 400 },
+    }),
   );
   const { controlPlane, simulator, info } = sandbox;
   const front = starting.use(await startApiFront(controlPlane.address));
