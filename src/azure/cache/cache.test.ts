@@ -221,6 +221,18 @@ test('a group that we have just made counts as empty, but for what has been writ
   expect(await arm.get(`${vnets}/late`, v)).toEqual(late);
 });
 
+test('a read that finds the whole group absent answers for all else in it, but not for a fresh read', async () => {
+  const { arm, client, calls, jump, store, state } = await world();
+  state.fault = refusal(404, 'ResourceGroupNotFound');
+  await arm.get(c, v);
+  calls();
+  expect([await arm.get(a, listed), await arm.get(b, v), calls()]).toEqual([undefined, undefined, []]);
+  expect([await arm.get(a, fresh), await arm.get(a, v)]).toEqual([store.get(a), store.get(a)]);
+  expect(await client.arm(credentialOf('token-2')).get(b, v)).toEqual(store.get(b));
+  jump(60_000);
+  expect(await arm.get(b, v)).toEqual(store.get(b));
+});
+
 test('a group that was there before our write is not taken for empty', async () => {
   const { arm, store } = await world();
   await arm.get(group, fresh);

@@ -42,7 +42,8 @@ function lineageOf({ resource, group, subscription }: Target): string[] {
 export class ReadCache {
   readonly onRead: ReadCacheOptions['onRead'];
   readonly #ttlMs = new Map(Object.entries(DEFAULT_TTL_MS));
-  readonly #shelves = new Map<string, Shelf>();
+  /** By cloud, then by group or subscription. */
+  readonly #shelves = new Map<string, Map<string, Shelf>>();
   readonly #kept: LRUCache<Entry, Shelf>;
   #calls = 0;
 
@@ -72,9 +73,10 @@ export class ReadCache {
   }
 
   shelf(cloud: string, { group, subscription }: Pick<Target, 'group' | 'subscription'>): Shelf {
-    const key = `${cloud} ${group ?? subscription}`;
-    let shelf = this.#shelves.get(key);
-    if (!shelf) this.#shelves.set(key, (shelf = new Shelf()));
+    let shelves = this.#shelves.get(cloud);
+    if (!shelves) this.#shelves.set(cloud, (shelves = new Map()));
+    let shelf = shelves.get(group ?? subscription);
+    if (!shelf) shelves.set(group ?? subscription, (shelf = new Shelf()));
     return shelf;
   }
 
@@ -111,6 +113,8 @@ export class ReadCache {
         entry.fingerprint = fingerprintOf(answer.resource);
       }
       if (entry.outdated !== 'wholly') this.#supersede(shelf, entry);
+      if (entry.outdated !== 'wholly' && answer.lacksGroup)
+        shelf.absence = { viewer: entry.viewer, startedAt: entry.startedAt };
       if (entry.outdated !== 'wholly') this.#kept.set(entry, shelf, { size: answer.bytes + ENTRY_BYTES });
     }
     if (!this.#kept.has(entry)) shelf.remove(entry);
@@ -129,7 +133,7 @@ export class ReadCache {
       this.forget(slot.cloud, slot.target);
       if (!result || contested) return;
       this.end(this.begin(slot, 'resource'), result);
-      if (absence) shelf.birth = { viewer: absence.viewer, startedAt: absence.startedAt };
+      if (absence) shelf.absence = { viewer: absence.viewer, startedAt: absence.startedAt };
     };
   }
 
@@ -154,7 +158,7 @@ export class ReadCache {
       for (const list of shelf.at(collectionOf(id))) list.outdated ??= 'partly';
     }
     if (!target.group) return;
-    if (target.key === target.group) shelf.birth = undefined;
+    if (target.key === target.group) shelf.absence = undefined;
     for (const entry of shelf.at(target.group)) if (entry.answer && !entry.answer.resource) this.#outdate(entry);
     for (const list of shelf.at(`${target.group}/resources`)) list.outdated ??= 'partly';
     const acrossGroups = collectionOf(target.resource).replace(/\/resourcegroups\/[^/]+/, '');
@@ -166,9 +170,11 @@ export class ReadCache {
   sweep(): void {
     const now = performance.now();
     for (const entry of [...this.#kept.keys()].filter(({ keepUntil }) => keepUntil < now)) this.#kept.delete(entry);
-    for (const [key, shelf] of this.#shelves) {
-      shelf.sweep(now);
-      if (shelf.entries.size === 0 && shelf.changes.size === 0) this.#shelves.delete(key);
+    for (const shelves of this.#shelves.values()) {
+      for (const [key, shelf] of shelves) {
+        shelf.sweep(now);
+        if (shelf.entries.size === 0 && shelf.changes.size === 0) shelves.delete(key);
+      }
     }
   }
 

@@ -62,8 +62,8 @@ export class Reader {
   /** Nothing was in the group a moment ago, and since then this resource has been neither written nor seen. */
   #isUntouchedInNewGroup({ target, maxAgeMs }: Question): boolean {
     const shelf = this.#cache.shelf(this.#who.cloud, target);
-    const { birth } = shelf;
-    if (birth?.viewer !== this.#who.viewer || performance.now() - birth.startedAt >= maxAgeMs) return false;
+    const { absence } = shelf;
+    if (absence?.viewer !== this.#who.viewer || performance.now() - absence.startedAt >= maxAgeMs) return false;
     const isTopLevel = isListable(target) && target.type.split('/').length === 2;
     const change = shelf.changes.get(target.key);
     const isListed = shelf.at(collectionOf(target.key)).some(({ members }) => members?.has(target.key));

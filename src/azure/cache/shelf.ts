@@ -10,6 +10,8 @@ export const LIST_LAG_MS = 5 * 60_000;
 export interface Answer {
   readonly resource?: ArmResource;
   readonly items?: readonly JsonObject[];
+  /** Azure said that the path's whole resource group does not exist. */
+  readonly lacksGroup?: boolean;
   readonly bytes: number;
 }
 
@@ -48,8 +50,8 @@ interface Change {
 export class Shelf {
   readonly entries = new Map<string, Entry[]>();
   readonly changes = new Map<string, Change>();
-  /** Who last found the group absent just before making it, and when. That is as good as an empty list of each type. */
-  birth: Pick<Entry, 'viewer' | 'startedAt'> | undefined;
+  /** Who last found the group absent, and when. That is as good as an empty list of each type, even once we make it. */
+  absence: Pick<Entry, 'viewer' | 'startedAt'> | undefined;
 
   at(key: string): readonly Entry[] {
     return this.entries.get(key) ?? [];

@@ -221,6 +221,27 @@ test('once a first poll has been told to pause, that type and its children get m
   expect(calls()).toEqual(['GET op', 'GET other']);
 });
 
+test.each([
+  { left: 249, polls: ['GET invited', 'GET later'] },
+  { left: 226, polls: ['GET later'] },
+])('a first poll that was early last time is made only with reads to spare, as with $left', async ({ left, polls }) => {
+  jumpingClock();
+  const { arm, url, calls } = await scriptedArm(
+    ({ path }): Said => {
+      const headers = { 'x-ms-ratelimit-remaining-subscription-reads': String(left), 'retry-after': '600' };
+      return { headers, body: { status: path === '/later' ? 'Succeeded' : 'InProgress' } };
+    },
+    { headroom: 0.9 },
+  );
+  const start = (name: string, more: Partial<Operation>) =>
+    arm.follow({ ...operationAt(url), url: `${url}/${name}`, retryAfterMs: 50, ...more });
+  void start('first', {});
+  await expect.poll(calls).toEqual(['GET first']);
+  void start('invited', { retryAfterMs: 200 });
+  await start('later', { method: 'DELETE', retryAfterMs: 400 });
+  expect(calls()).toEqual(polls);
+});
+
 test("without Retry-After, an hour of polls starts quickly and stays within Compute's bucket of 45 and 15 a minute", () => {
   expect(pollIntervalMs(0)).toBe(100);
   for (let ageMs = 0, polls = 0; ageMs < 3_600_000; ageMs += pollIntervalMs(ageMs))

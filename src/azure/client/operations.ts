@@ -74,6 +74,8 @@ class Poll {
   readonly #patience: Patience;
   /** The next poll is the first, and Azure has not said when to make it. */
   #isGuessing: boolean;
+  /** The next poll is the first, at the time that Azure named. */
+  #isInvited: boolean;
   #url: string;
   #waitMs: number | undefined;
   #denials = 0;
@@ -86,6 +88,7 @@ class Poll {
     this.#target = target;
     this.#patience = patience;
     this.#isGuessing = operation.retryAfterMs === undefined;
+    this.#isInvited = this.#ageMs() < (operation.retryAfterMs ?? 0);
     this.#url = operation.url;
     this.#waitMs = Math.min(operation.retryAfterMs ?? patience.firstWaitMs(target), LONGEST_WAIT_MS) - this.#ageMs();
   }
@@ -113,15 +116,21 @@ class Poll {
   }
 
   async #ask(): Promise<OperationEnd | undefined> {
-    const { style } = this.#operation;
+    const { style, method } = this.#operation;
     const caller = this.callers[this.#denials % this.callers.length] as Caller;
-    const reply = await caller.send({
-      method: 'GET',
-      url: this.#url,
-      target: this.#target,
-      isPoll: true,
-      priority: 'urgent',
-    });
+    const isInvited = this.#isInvited;
+    this.#isInvited = false;
+    const likelyPauseMs = isInvited ? this.#patience.likelyPauseMs(method, this.#target) : undefined;
+    // A poll that will hardly find the operation done is made only if calls are to spare.
+    const priority = likelyPauseMs ? 'background' : 'urgent';
+    let reply: Reply;
+    try {
+      reply = await caller.send({ method: 'GET', url: this.#url, target: this.#target, isPoll: true, priority });
+    } catch (error) {
+      if (!(likelyPauseMs && error instanceof ArmError && error.code === 'CallBudgetSpent')) throw error;
+      this.#waitMs = likelyPauseMs;
+      return undefined;
+    }
     const end = endOf(style, reply);
     if (style === 'location') this.#url = reply.header('location') ?? this.#url;
     this.callers.unshift(...this.callers.splice(this.callers.indexOf(caller), 1));
@@ -129,6 +138,7 @@ class Poll {
     this.#failingSince = undefined;
     this.#waitMs = retryAfterOf(reply);
     if (this.#isGuessing && !end && this.#waitMs) this.#patience.pollWasEarly(this.#target, this.#waitMs);
+    if (isInvited) this.#patience.noteFirstPoll(method, this.#target, end ? undefined : this.#waitMs);
     this.#isGuessing = false;
     return end;
   }

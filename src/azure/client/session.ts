@@ -25,7 +25,6 @@ import { queryOf, type Target, targetOf, urlOf } from './target.ts';
 import { writeHeaders } from './write-headers.ts';
 
 const MOST_PAGES = 2000;
-const ABSENT: Answer = { bytes: 0 };
 
 export interface SessionParts {
   /** Stands for the identity, secret included, in the cache. */
@@ -37,7 +36,8 @@ export interface SessionParts {
   readonly beforeWrite: (() => void) | undefined;
 }
 
-const isAbsence = (error: unknown): boolean => error instanceof ArmError && error.verdict === 'absent';
+const absenceOf = ({ code }: ArmError): Answer => ({ bytes: 0, lacksGroup: code === 'ResourceGroupNotFound' });
+const isAbsence = (error: unknown): error is ArmError => error instanceof ArmError && error.verdict === 'absent';
 
 /** ARM for one identity in one cloud. */
 export class Session implements Arm {
@@ -133,18 +133,19 @@ export class Session implements Arm {
     return urlOf(this.cloud.resourceManagerEndpoint, target, query);
   }
 
-  async #read(target: Target, url: string, priority: Priority): Promise<Reply | undefined> {
+  /** Resolves to Azure's refusal if the path does not exist. */
+  async #read(target: Target, url: string, priority: Priority): Promise<Reply | ArmError> {
     try {
       return await this.#parts.caller.send({ method: 'GET', url, target, priority });
     } catch (error) {
-      if (isAbsence(error)) return undefined;
+      if (isAbsence(error)) return error;
       throw error;
     }
   }
 
   async #readResource(target: Target, query: string, priority: Priority): Promise<Answer> {
     const reply = await this.#read(target, this.#url(target, query), priority);
-    if (!reply) return ABSENT;
+    if (reply instanceof ArmError) return absenceOf(reply);
     const { body, bytes } = reply;
     if (textAt(body, 'id') !== undefined) return { resource: body as ArmResource, bytes };
     // A view, such as a VM's instanceView, has no ID of its own.
@@ -154,7 +155,7 @@ export class Session implements Arm {
 
   async #readPages(target: Target, query: string, priority: Priority): Promise<Answer> {
     let reply = await this.#read(target, this.#url(target, query), priority);
-    if (!reply) return ABSENT;
+    if (reply instanceof ArmError) return absenceOf(reply);
     const pages: JsonObject[][] = [];
     const followed = new Set<string>();
     for (let bytes = reply.bytes; ; bytes += reply.bytes) {
@@ -169,7 +170,7 @@ export class Session implements Arm {
       followed.add(link);
       // Giving way now would waste the pages already paid for.
       const next = await this.#read(target, link, 'interactive');
-      if (!next) throw unusableReply(reply, 'the next page of the list is gone');
+      if (next instanceof ArmError) throw unusableReply(reply, 'the next page of the list is gone');
       reply = next;
     }
   }
