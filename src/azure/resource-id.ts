@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache';
+import { memoized } from './memo.ts';
 
 /** The parts of an ARM resource ID, in the letter case in which they were written. */
 export interface ResourceId {
@@ -42,51 +42,59 @@ export function childId(parent: string, collection: string, name: string): strin
   return `${parent}/${collection}/${segment(name)}`;
 }
 
-/** One pass asks about the same few IDs dozens of times. */
-const recentlyParsed = new LRUCache<string, ResourceId>({ max: 500 });
+/** Whether every part of a path, which starts with a slash, could be a name. */
+export function isPath(text: string): boolean {
+  return text.startsWith('/') && !/[\\\p{Cc}\p{Cs}]|\/\.{0,2}(?:\/|$)/u.test(text);
+}
 
 /** Resolves to `undefined` for text that is not the ID of a subscription or of something in one. */
 export function parseResourceId(id: string): ResourceId | undefined {
-  if (id.length > LONGEST_ID) return undefined;
-  let parsed = recentlyParsed.get(id);
-  if (!parsed && (parsed = parse(id))) recentlyParsed.set(id, Object.freeze(parsed));
-  return parsed;
+  return parseRecent(id);
 }
 
-function parse(id: string): ResourceId | undefined {
-  const [root, ...segments] = id.split('/');
-  const [subscriptions, subscriptionId] = segments;
-  if (root !== '' || subscriptions?.toLowerCase() !== 'subscriptions' || !subscriptionId) return undefined;
-  if (segments.length % 2 !== 0 || !segments.every(isSegment)) return undefined;
+const parseRecent = memoized(parse);
 
-  let parsed: ResourceId = {
-    subscriptionId,
-    resourceGroup: undefined,
-    type: SUBSCRIPTION_TYPE,
-    name: subscriptionId,
-    parent: undefined,
-  };
-  let parsedLength = 2;
+function parse(id: string): ResourceId | undefined {
+  if (id.length > LONGEST_ID || !isPath(id)) return undefined;
+  const segments = id.split('/');
+  const [, subscriptions = '', subscriptionId] = segments;
+  if (segments.length % 2 === 0 || !subscriptionId || !isWord(subscriptions, 'subscriptions')) return undefined;
+
+  let type = SUBSCRIPTION_TYPE;
+  let resourceGroup: string | undefined;
   let namespace: string | undefined;
-  for (let index = 2; index < segments.length; index += 2) {
-    const [key = '', name = ''] = segments.slice(index, index + 2);
-    if (key.toLowerCase() === 'providers') {
+  // Offsets in the ID: where the text read so far ends, where the last resource in it ends, and the one before.
+  let end = subscriptions.length + subscriptionId.length + 2;
+  let resourceEnd = end;
+  let parentEnd = 0;
+  for (let index = 3; index < segments.length; index += 2) {
+    const key = segments[index] ?? '';
+    const name = segments[index + 1] ?? '';
+    end += key.length + name.length + 2;
+    if (isWord(key, 'providers')) {
       if (namespace !== undefined) return undefined;
       namespace = name;
       continue;
     }
-    const parent = `/${segments.slice(0, parsedLength).join('/')}`;
-    if (index === 2 && key.toLowerCase() === 'resourcegroups') {
-      parsed = { subscriptionId, resourceGroup: name, type: RESOURCE_GROUP_TYPE, name, parent };
-    } else if (namespace === undefined && parsed.type.startsWith('Microsoft.Resources/')) {
+    if (index === 3 && isWord(key, 'resourcegroups')) {
+      resourceGroup = name;
+      type = RESOURCE_GROUP_TYPE;
+    } else if (namespace === undefined && type.startsWith('Microsoft.Resources/')) {
       return undefined;
     } else {
-      parsed = { ...parsed, type: `${namespace ?? parsed.type}/${key}`, name, parent };
+      type = `${namespace ?? type}/${key}`;
     }
     namespace = undefined;
-    parsedLength = index + 2;
+    parentEnd = resourceEnd;
+    resourceEnd = end;
   }
-  return namespace === undefined ? parsed : undefined;
+  if (namespace !== undefined) return undefined;
+  const parent = parentEnd > 0 ? id.slice(0, parentEnd) : undefined;
+  return Object.freeze({ subscriptionId, resourceGroup, type, name: segments.at(-1) ?? '', parent });
+}
+
+function isWord(text: string, lowerCase: string): boolean {
+  return text.length === lowerCase.length && text.toLowerCase() === lowerCase;
 }
 
 /** Azure ignores letter case in IDs and changes it in replies, so maps are keyed by this. */

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { TokenCredential } from '@azure/core-auth';
 import { LRUCache } from 'lru-cache';
 import type { Registry } from 'prom-client';
@@ -129,6 +129,6 @@ export class AzureClient {
     const fields = Object.entries(identity)
       .filter(([, value]) => value !== undefined)
       .map(([name, value]) => JSON.stringify([name, Buffer.isBuffer(value) ? value.toString('base64') : value]));
-    return createHash('sha256').update(fields.sort().join()).digest('base64');
+    return hash('sha256', fields.sort().join(), 'base64');
   }
 }

@@ -1,4 +1,5 @@
-import { groupIdOf, idKey, parseResourceId } from '../resource-id.ts';
+import { memoized } from '../memo.ts';
+import { groupIdOf, idKey, isPath, parseResourceId } from '../resource-id.ts';
 import { ArmError } from './errors.ts';
 
 /** What an ARM path points at. All but `path` is in lower case, since it is used for keys. */
@@ -21,17 +22,17 @@ export function invalidRequest(detail: string): ArmError {
   return new ArmError({ verdict: 'terminal', code: 'InvalidRequest', detail });
 }
 
-export function targetOf(path: string): Target {
-  if (!/^(\/(?!\.\.?(\/|$))[^/\\\p{Cc}]+)+$/u.test(path) || !path.isWellFormed()) {
-    throw invalidRequest(`${JSON.stringify(path)} is not an ARM path`);
-  }
+export const targetOf: (path: string) => Target = memoized(parseTarget);
+
+function parseTarget(path: string): Target {
+  if (!isPath(path)) throw invalidRequest(`${JSON.stringify(path)} is not an ARM path`);
   const key = idKey(path);
   const resource = parseResourceId(key);
   const parsed = resource ?? parseResourceId(`${key}/member`);
   return {
     path,
     key,
-    subscription: /^\/subscriptions\/([^/]+)/.exec(key)?.[1] ?? '',
+    subscription: parsed?.subscriptionId ?? /^\/subscriptions\/([^/]+)/.exec(key)?.[1] ?? '',
     group: groupIdOf(key),
     type: parsed?.type.toLowerCase() ?? 'other',
     isResource: resource !== undefined,
@@ -45,11 +46,13 @@ export function collectionOf(id: string): string {
 }
 
 /** The query string of a call, in one order whatever the order of `query`. */
-export function queryOf(apiVersion: string, query: Readonly<Record<string, string>> = {}): string {
+export function queryOf(apiVersion: string, query?: Readonly<Record<string, string>>): string {
+  const version = `api-version=${encodeURIComponent(apiVersion)}`;
+  if (!query) return version;
   const pairs = Object.entries(query).map(
     ([name, value]) => `${encodeURIComponent(name).replace(/^%24/, '$')}=${encodeURIComponent(value.toWellFormed())}`,
   );
-  return [`api-version=${encodeURIComponent(apiVersion)}`, ...pairs.sort()].join('&');
+  return [version, ...pairs.sort()].join('&');
 }
 
 export function urlOf(endpoint: string, target: Target, query: string): string {

@@ -1,5 +1,6 @@
 // Addresses single fields of a wire body. An item of a keyed list is addressed by its key, like a key of an object.
 import { isJsonArray, isJsonObject, textAt, type Json, type JsonObject } from '../json.ts';
+import { memoized } from '../memo.ts';
 import type { FieldRule, ResourceType } from './resource-type.ts';
 
 export type Path = readonly string[];
@@ -17,29 +18,46 @@ export interface Field {
 const COMMON_RULES: Readonly<Record<string, FieldRule>> = { location: 'createOnly', extendedLocation: 'createOnly' };
 
 /** Patterns come from the resource types, so they are few. Each is matched against every field in every pass. */
-const splitPatterns = new Map<string, Path>();
+const keysOfPattern = memoized((pattern): Path => pattern.split('/'));
+
+interface Pattern<T> {
+  readonly keys: Path;
+  readonly setting: T;
+}
+
+const splitSettings = new WeakMap<object, Pattern<unknown>[]>();
+
+function patternsOf<T>(settings: Readonly<Record<string, T>>): Pattern<T>[] {
+  let patterns = splitSettings.get(settings);
+  if (!patterns) {
+    patterns = Object.entries(settings).map(([pattern, setting]) => ({ keys: pattern.split('/'), setting }));
+    splitSettings.set(settings, patterns);
+  }
+  return patterns as Pattern<T>[];
+}
+
+function startsWith(path: Path, keys: Path): boolean {
+  return keys.length <= path.length && keys.every((key, index) => key === '*' || key === path[index]);
+}
 
 /** How many keys of the path a pattern covers, or -1 if the path does not start with it. */
 function matchedLength(pattern: string, path: Path): number {
-  let keys = splitPatterns.get(pattern);
-  if (!keys) splitPatterns.set(pattern, (keys = pattern.split('/')));
-  return keys.length <= path.length && keys.every((key, index) => key === '*' || key === path[index])
-    ? keys.length
-    : -1;
+  const keys = keysOfPattern(pattern);
+  return startsWith(path, keys) ? keys.length : -1;
 }
 
 function settingAt<T>(settings: Readonly<Record<string, T>> | undefined, path: Path): T | undefined {
-  for (const pattern in settings) if (matchedLength(pattern, path) === path.length) return settings[pattern];
+  if (!settings) return undefined;
+  for (const { keys, setting } of patternsOf(settings))
+    if (keys.length === path.length && startsWith(path, keys)) return setting;
   return undefined;
 }
 
-function ruleAt(rules: readonly (readonly [string, FieldRule])[], path: Path): FieldRule {
-  let best: [number, FieldRule] = [0, 'updatable'];
-  for (const [pattern, rule] of rules) {
-    const length = matchedLength(pattern, path);
-    if (length > best[0]) best = [length, rule];
-  }
-  return best[1];
+function ruleAt({ rules = COMMON_RULES }: ResourceType, path: Path): FieldRule {
+  let best: Pattern<FieldRule> | undefined;
+  for (const pattern of patternsOf(rules))
+    if (pattern.keys.length > (best?.keys.length ?? 0) && startsWith(path, pattern.keys)) best = pattern;
+  return best?.setting ?? patternsOf(COMMON_RULES).find(({ keys }) => startsWith(path, keys))?.setting ?? 'updatable';
 }
 
 export function isTag(path: Path): boolean {
@@ -59,10 +77,10 @@ export function clearedValue(type: ResourceType, path: Path): Json | undefined {
   return settingAt(type.cleared, path);
 }
 
+const escaped = memoized((name) => name.replaceAll('~', '~0').replaceAll('/', '~1'));
+
 export function keyOfPath(path: Path): string {
-  const key = path
-    .map((name) => (/[~/]/.test(name) ? name.replaceAll('~', '~0').replaceAll('/', '~1') : name))
-    .join('/');
+  const key = path.map(escaped).join('/');
   return isTag(path) ? key.toLowerCase() : key;
 }
 
@@ -89,9 +107,8 @@ export function ownKey(object: JsonObject, name: string): string | undefined {
 /** Every field that a body sets, parents before their children. */
 export function fieldsOf(type: ResourceType, body: JsonObject): Field[] {
   const fields: Field[] = [];
-  const rules = Object.entries({ ...COMMON_RULES, ...type.rules });
   const add = (path: Path, value: Json, isPresence = false): void => {
-    fields.push({ key: keyOfPath(path), path, value, rule: ruleAt(rules, path), isPresence });
+    fields.push({ key: keyOfPath(path), path, value, rule: ruleAt(type, path), isPresence });
   };
   const visit = (value: Json | undefined, path: Path, ownKeyName?: string): void => {
     if (value === undefined) return;

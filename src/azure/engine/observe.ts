@@ -29,17 +29,17 @@ export async function observe(
 ): Promise<ArmResource | undefined> {
   const { type, id } = resource;
   const { priority, signal, fresh, readAlone } = options;
-  const parent = parentOf(resource);
-  if (!fresh && type.read === 'inline' && parent) {
+  const parent = !fresh && type.read === 'inline' ? parentOf(resource) : undefined;
+  if (parent) {
     const collection = type.name.slice(type.name.lastIndexOf('/') + 1);
     const siblings = objectsAt(await observe(arm, parent, { priority, signal }), 'properties', collection);
     const child = siblings.find((sibling) => sameId(textAt(sibling, 'name'), nameOf(id)));
     return child && { id, ...child };
   }
 
-  const call = { apiVersion: type.apiVersion, query: type.readQuery, maxAgeMs: type.maxAgeMs, priority, signal };
+  const { apiVersion, readQuery: query, maxAgeMs } = type;
   const source = fresh ? 'fresh' : type.read === 'listed' && !readAlone ? 'listed' : 'cached';
-  return arm.get(id, { ...call, source });
+  return arm.get(id, { apiVersion, query, maxAgeMs, priority, signal, source });
 }
 
 export function isForbidden(error: unknown): boolean {

@@ -42,7 +42,6 @@ const MARKS = { applied: '', intended: '+', reported: '?', removed: '!' } as con
 const STATES = new Map(Object.entries(MARKS).map(([state, mark]) => [mark as string, state as FieldRecord['state']]));
 
 function parseEntry(id: string, stored: Json | undefined): Entry {
-  const flags = textAt(stored, 'is')?.split(' ') ?? [];
   const storedFields = valueAt(stored, 'fields');
   const fields = new Map<string, FieldRecord>();
   for (const [key, text] of Object.entries(isJsonObject(storedFields) ? storedFields : {})) {
@@ -50,8 +49,21 @@ function parseEntry(id: string, stored: Json | undefined): Entry {
     const state = STATES.get(text.charAt(0));
     fields.set(key, state ? { state, hash: text.slice(1) } : { state: 'applied', hash: text });
   }
-  const setFlags = Object.fromEntries(FLAGS.filter((flag) => flags.includes(flag)).map((flag) => [flag, true]));
-  return { id, ...setFlags, inputs: textAt(stored, 'inputs'), fields };
+  const entry: { -readonly [Key in keyof Entry]: Entry[Key] } = { id, inputs: textAt(stored, 'inputs'), fields };
+  const flags = textAt(stored, 'is')?.split(' ') ?? [];
+  for (const flag of FLAGS) if (flags.includes(flag)) entry[flag] = true;
+  return entry;
+}
+
+function isSameEntry(one: Entry, other: Entry): boolean {
+  if (one.id !== other.id || one.inputs !== other.inputs) return false;
+  if (FLAGS.some((flag) => !one[flag] !== !other[flag])) return false;
+  if ((one.fields?.size ?? 0) !== (other.fields?.size ?? 0)) return false;
+  for (const [key, { state, hash }] of one.fields ?? []) {
+    const twin = other.fields?.get(key);
+    if (twin?.state !== state || twin.hash !== hash) return false;
+  }
+  return true;
 }
 
 function storedEntry(entry: Entry): JsonObject {
@@ -83,12 +95,14 @@ export class AppliedRecord {
   refresh: string | undefined;
   readonly #subject: string;
   readonly #entries = new Map<string, Entry>();
+  /** What the text that it was read from says. */
+  readonly #read: { text: string; spec: string | undefined; refresh: string | undefined; entries: Entry[] } | undefined;
 
   constructor(subject: string, text: string | undefined) {
     this.#subject = subject;
     const stored = parseJson(text);
     const resources = valueAt(stored, 'resources');
-    if (valueAt(stored, 'v') !== FORMAT_VERSION || textAt(stored, 'object') !== subject) return;
+    if (!text || valueAt(stored, 'v') !== FORMAT_VERSION || textAt(stored, 'object') !== subject) return;
     this.spec = textAt(stored, 'spec');
     this.refresh = textAt(stored, 'refresh');
     const base = textAt(stored, 'base') ?? '';
@@ -96,6 +110,7 @@ export class AppliedRecord {
       const id = key.startsWith('/') ? key : base + key;
       if (parseResourceId(id)) this.set(parseEntry(id, entry));
     }
+    this.#read = { text, spec: this.spec, refresh: this.refresh, entries: this.entries() };
   }
 
   /** Whether this asks anew for a fresh read. A value that is already there at a first meeting was meant for another record. */
@@ -121,6 +136,18 @@ export class AppliedRecord {
 
   /** The same entries always give the same text, so that storing it again changes nothing. */
   toString(): string {
+    return this.#textIfUnchanged() ?? this.#newText();
+  }
+
+  #textIfUnchanged(): string | undefined {
+    const read = this.#read;
+    if (!read || read.spec !== this.spec || read.refresh !== this.refresh) return undefined;
+    const entries = this.entries();
+    const isSame = read.entries.every((entry, index) => entries[index] && isSameEntry(entry, entries[index]));
+    return isSame && entries.length === read.entries.length ? read.text : undefined;
+  }
+
+  #newText(): string {
     const entries = [...this.#entries].toSorted(byKey).map(([, entry]) => entry);
     const group = entries.map(({ id }) => groupIdOf(id)).find(Boolean);
     const base = group && `${group}/providers/`;

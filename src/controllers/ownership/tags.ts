@@ -11,10 +11,12 @@ export type Tags = Readonly<Record<string, string>>;
 /** Later sets win, whatever the letter case of a name. Ownership tags are left out: only the engine sets those. */
 export function mergeTags(...sets: readonly (Readonly<Record<string, string | undefined>> | undefined)[]): Tags {
   const merged = new Map<string, [string, string]>();
-  for (const [name, value] of sets.flatMap((set) => Object.entries(set ?? {}))) {
-    const key = name.toLowerCase();
-    const claimsOwnership = key === OWNER_TAG || (key.startsWith(OWNED_TAG_PREFIX) && value === 'owned');
-    if (value !== undefined && !claimsOwnership) merged.set(key, [name, value]);
+  for (const set of sets) {
+    for (const [name, value] of Object.entries(set ?? {})) {
+      const key = name.toLowerCase();
+      const claimsOwnership = key === OWNER_TAG || (key.startsWith(OWNED_TAG_PREFIX) && value === 'owned');
+      if (value !== undefined && !claimsOwnership) merged.set(key, [name, value]);
+    }
   }
   return Object.fromEntries(merged.values());
 }

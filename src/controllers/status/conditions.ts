@@ -30,9 +30,12 @@ function now(): string {
 /** Sets a condition, whose transition time moves only with its status. `Ready` goes first, the rest by name. */
 export function putCondition(status: Progress, condition: Omit<Condition, 'lastTransitionTime'>): void {
   const before = status.conditions?.find(({ type }) => type === condition.type);
-  const message = printable(condition.message ?? '');
+  const message = condition.message ? printable(condition.message) : '';
   const next: Condition = {
-    ...condition,
+    type: condition.type,
+    status: condition.status,
+    reason: condition.reason,
+    severity: condition.severity,
     message:
       message.length > MAX_MESSAGE_LENGTH
         ? `${message.slice(0, MAX_MESSAGE_LENGTH).toWellFormed()}...`

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { asJson, isSameJson, patchBetween, patched } from './merge-patch.ts';
+import { asJson, isInEffect, isSameJson, patchBetween, patched } from './merge-patch.ts';
 
 test.for([
   [{ a: 1, b: { c: 1, d: 2 } }, { a: 1, b: { c: 1, d: 3 } }, { b: { d: 3 } }],
@@ -29,7 +29,7 @@ test('a patch leads from any object to any other', async () => {
   await fc.assert(property, { seed: 3, numRuns: 300 });
 });
 
-test('the quick check knows a copy, and never passes a value that needs a patch', async () => {
+test('the quick checks know a copy, and never pass a value that needs a patch', async () => {
   const { object } = fc.letrec((tie) => ({
     object: fc.dictionary(fc.constantFrom('a', '__proto__'), tie('value'), { noNullPrototype: true }),
     value: fc.oneof(
@@ -42,6 +42,8 @@ test('the quick check knows a copy, and never passes a value that needs a patch'
   const property = fc.property(object.map(asJson), object, (from, to) => {
     expect(isSameJson(from, asJson(from))).toBe(true);
     expect(isSameJson(from, to) && patchBetween(from, asJson(to))).toBeFalsy();
+    expect(isInEffect(asJson(from), from) || JSON.stringify(from).includes('null')).toBe(true);
+    expect(isInEffect(to, from) && patchBetween(from, patched(from, asJson(to)))).toBeFalsy();
   });
   await fc.assert(property, { seed: 3, numRuns: 2000 });
 });

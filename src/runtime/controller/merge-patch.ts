@@ -13,9 +13,17 @@ export function isSameJson(json: unknown, value: unknown): boolean {
   if (Array.isArray(json) && Array.isArray(value))
     return json.length === value.length && json.every((item, index) => isSameJson(item, value[index]));
   if (!isObject(json) || !isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return false;
-  for (const key in json) if (!Object.hasOwn(value, key) || !isSameJson(json[key], value[key])) return false;
-  for (const key in value) if (value[key] !== undefined && !Object.hasOwn(json, key)) return false;
+  for (const key of Object.keys(json))
+    if (!Object.hasOwn(value, key) || !isSameJson(json[key], value[key])) return false;
+  for (const key of Object.keys(value)) if (value[key] !== undefined && !Object.hasOwn(json, key)) return false;
   return true;
+}
+
+/** A quick check of the same kind: true only if the patch, as JSON, would change nothing of `json`. */
+export function isInEffect(patch: unknown, json: unknown): boolean {
+  if (!isObject(patch) || !isObject(json) || Object.getPrototypeOf(patch) !== Object.prototype)
+    return isSameJson(json, patch);
+  return Object.entries(patch).every(([key, change]) => change === undefined || isInEffect(change, fieldOf(json, key)));
 }
 
 /** The smallest RFC 7386 patch from one JSON object to another, or nothing if they agree. Null counts as absent. */

@@ -6,7 +6,7 @@ import type { Connection } from '../client/connection.ts';
 import type { Kind } from '../kinds/kind.ts';
 import type { KubeObject } from '../kinds/object.ts';
 import type { ForeignChanges } from './foreign-changes.ts';
-import { asJson, isSameJson, patchBetween, patched, type JsonObject } from './merge-patch.ts';
+import { asJson, isInEffect, isSameJson, patchBetween, patched, type JsonObject } from './merge-patch.ts';
 
 export interface WriterDependencies<T extends KubeObject> {
   readonly kind: Kind<T>;
@@ -49,7 +49,8 @@ export class ObjectWriter<T extends KubeObject> {
 
   update(patchOf: (object: T) => unknown, signal: AbortSignal): Promise<T> {
     return this.#inTurn(async () => {
-      const patch = effectOf(asJson(patchOf(this.#object)), this.#object);
+      const asked = patchOf(this.#object);
+      const patch = isInEffect(asked, this.#object) ? undefined : effectOf(asJson(asked), this.#object);
       if (!patch) return this.#object;
       try {
         return (this.#object = await this.#send(this.#object, patch, { signal }));
