@@ -67,6 +67,16 @@ describe('delays', () => {
     expect(next(queue)?.afterMs).toBe(5);
   });
 
+  test('after a change, a long back-off goes on from 20 s, since a fix can need a moment to take hold', () => {
+    const queue = after({ state: 'failed' });
+    for (let failures = 0; failures < 25; failures++) queue.end(next(queue)!.key, { state: 'failed' });
+    queue.add('a', 'change');
+    for (const afterMs of [0, 20_480, 40_960]) {
+      expect(next(queue)).toMatchObject({ afterMs });
+      queue.end('a', { state: 'failed' });
+    }
+  });
+
   test('no fleet is too large for the window', () => {
     const queue = newQueue(1000);
     const keys = Array.from({ length: 20_000 }, (_, index) => String(index));

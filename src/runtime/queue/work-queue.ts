@@ -48,6 +48,8 @@ interface Entry {
 
 const firstRetryMs = 5;
 const maxRetryMs = 1_000_000;
+/** A fix can need a moment to take hold, so after a change the back-off goes on from at most 20 s. */
+const mostFailuresAfterChange = 12;
 /** While other keys are due too, a resync gets a turn after this many others. */
 const turnsBeforeResync = 4;
 
@@ -87,6 +89,7 @@ export class WorkQueue {
       return;
     }
     entry.asked ||= cause !== 'resync';
+    if (cause === 'change') entry.failures = Math.min(entry.failures, mostFailuresAfterChange);
     const notBefore = cause === 'change' ? entry.windowEndsAt : Math.max(entry.windowEndsAt, entry.retryAt);
     this.#schedule(entry, cause === 'urgent' ? 0 : notBefore);
   }
