@@ -76,7 +76,7 @@ export async function startApiFront(address: ControlPlaneAddress) {
     'x-caller': caller,
     'x-sent-at': sentAt,
   }: IncomingHttpHeaders) {
-    if (method === 'GET' || path.includes('/leases')) return;
+    if (method === 'GET' || /\/(leases|selfsubjectreviews)\b/.test(path)) return;
     const time = Number(sentAt ?? Date.now());
     writes.push({ time, caller: caller?.toString(), text: `${new Date(time).toISOString()} ${method} ${path}` });
   }
@@ -128,7 +128,7 @@ export async function startApiFront(address: ControlPlaneAddress) {
     url: `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
     /** The faults that lie in wait for the managers' writes, by namespace. */
     writeFaults,
-    /** All but those of the Lease, which every manager may try. */
+    /** All but those of the Lease, which every manager may try, and reviews, which store nothing. */
     writes,
     cutWatches: () => [...watches].map((watch) => watch.cut()).length,
     /** Returns the function that cuts the silent watches, and says how many of them missed something. */

@@ -1,7 +1,7 @@
 // Preloaded into each manager, so that the simulator's log and the API server's proxy show which process made a call.
 import { subscribe } from 'node:diagnostics_channel';
 import type { ClientRequest } from 'node:http';
-import http2, { type ClientHttp2Session } from 'node:http2';
+import http2, { type ClientHttp2Session, type OutgoingHttpHeaders } from 'node:http2';
 import { syncBuiltinESMExports } from 'node:module';
 
 subscribe('http.client.request.created', (message) => {
@@ -16,7 +16,10 @@ http2.connect = ((...args: Parameters<typeof connect>): ClientHttp2Session => {
   const session = connect(...args);
   const request = session.request.bind(session);
   session.request = (headers, options) =>
-    request({ ...headers, 'x-caller': String(process.pid), 'x-sent-at': String(Date.now()) }, options);
+    request(
+      { ...(headers as OutgoingHttpHeaders), 'x-caller': String(process.pid), 'x-sent-at': String(Date.now()) },
+      options,
+    );
   return session;
 }) as typeof connect;
 syncBuiltinESMExports();
