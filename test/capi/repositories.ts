@@ -8,7 +8,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import { pointWebhooksAt } from '../../src/sandbox/control-plane/manifests.ts';
 import { pathOf } from '../../src/sandbox/control-plane/programs.ts';
 import type { ControlPlane } from '../../src/sandbox/testing.ts';
-import { CERT_MANAGER_CRDS } from '../install/shipped.ts';
+import { CERT_MANAGER_CRDS } from '../support/shipped.ts';
 import { clusterApiModule, clusterctl } from './programs.ts';
 
 export const VERSION = `v${manifest.version}`;

@@ -1,5 +1,5 @@
 // The shape of what CAPZ installs: its names, and every field that could clash with ours or outlive an apply.
-import { openCrd } from './shipped.ts';
+import { openCrd } from '../support/shipped.ts';
 
 export type Release = 'v1.4.5' | 'v1.26.0';
 

@@ -15,7 +15,7 @@ import {
   OPERATOR_CRDS,
   selects,
   settingsOf,
-} from './shipped.ts';
+} from '../support/shipped.ts';
 
 const shipped = built('config/default');
 const deployment = only(shipped, 'Deployment');

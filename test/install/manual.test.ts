@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/sandbox/package-root.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
-import { built, ofKind, only, selects, settingsOf } from './shipped.ts';
+import { built, ofKind, only, selects, settingsOf } from '../support/shipped.ts';
 
 /** Builds the block of a page whose first line names `<name>/kustomization.yaml`, with empty `files` beside it. */
 function example(page: string, name: string, files: string[] = []) {

@@ -7,7 +7,7 @@ import { launchManager } from '../../src/sandbox/manager-launch.ts';
 import { freePort } from '../../src/sandbox/ports.ts';
 import { privateSandbox } from '../support/sandbox.ts';
 import { overlay, provider } from './prometheus.ts';
-import { only, OPERATOR_CRDS } from './shipped.ts';
+import { only, OPERATOR_CRDS } from '../support/shipped.ts';
 
 const loopback = async () => `127.0.0.1:${await freePort()}`;
 

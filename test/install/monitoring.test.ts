@@ -7,7 +7,7 @@ import { packagePath } from '../../src/sandbox/package-root.ts';
 import { applyWorkload, Cluster } from '../support/workload.ts';
 import { monitoredSandbox } from './monitored-sandbox.ts';
 import { alerts, startPrometheus, type Series } from './prometheus.ts';
-import { built, only } from './shipped.ts';
+import { built, only } from '../support/shipped.ts';
 
 type Prometheus = Awaited<ReturnType<typeof startPrometheus>>;
 

@@ -13,7 +13,7 @@ import {
   ofKind,
   only,
   selects,
-} from './shipped.ts';
+} from '../support/shipped.ts';
 
 const shipped = built('config/default');
 const SERVER_SIDE = 'apply --server-side --force-conflicts';

@@ -7,7 +7,7 @@ import { startChild } from '../../src/sandbox/child.ts';
 import { pathOf } from '../../src/sandbox/control-plane/programs.ts';
 import { freePort } from '../../src/sandbox/ports.ts';
 import type { ControlPlaneAccess } from '../../src/sandbox/testing.ts';
-import { built, only, selects } from './shipped.ts';
+import { built, only, selects } from '../support/shipped.ts';
 
 export const provider = built('config/default');
 export const overlay = built('config/prometheus');

@@ -32,7 +32,7 @@ test('pods made through the API server get the patch, by the shipped webhook and
   const inject = startProcess(context, [capstanMain(), 'inject', ...flags, ...more], { POD_NAMESPACE: 'own' });
   const { port } = await inject.logged('Listening');
 
-  const shipped = await kustomize(controlPlane, { resources: ['config/inject'] });
+  const shipped = kustomize({ resources: ['config/inject'] });
   const webhook = shipped.find(({ kind }) => kind === 'MutatingWebhookConfiguration');
   await controlPlane.install([webhook], { webhookUrl: `https://127.0.0.1:${port}` });
   context.onTestFinished(async () => {
@@ -89,7 +89,7 @@ test("with both components, the shipped account reads the cluster's client CA an
   const controlPlane = await sharedControlPlane();
   const { kubectl, certDir, ca } = controlPlane;
   const components = ['config/inject/all-namespaces', 'config/inject/client-certificates'];
-  const shipped = await kustomize(controlPlane, { resources: ['config/inject'], components });
+  const shipped = kustomize({ resources: ['config/inject'], components });
   const ofKind = (kind: string) => shipped.find((object) => object.kind === kind);
   expect(ofKind('MutatingWebhookConfiguration').webhooks[0].namespaceSelector.matchExpressions).toEqual([
     { key: 'vn-affinity-injection', operator: 'NotIn', values: ['disabled'] },

@@ -36,8 +36,7 @@ test("the component mounts a user's plugins, scripts and config where the manage
     namespace: 'capz-system',
     files: [file],
   }));
-  const objects = await kustomize(
-    controlPlane,
+  const objects = kustomize(
     { resources: ['base.json'], components: ['config/plugins'], configMapGenerator },
     { 'base.json': JSON.stringify(base), 'plugins.yaml': 'config', 'teams.py': 'plugin', '10-roles': 'script' },
   );

@@ -10,7 +10,7 @@ import { providerGates } from '../../src/cli/manager/gates.ts';
 import { version } from '../../src/cli/version.ts';
 import { packagePath } from '../../src/sandbox/package-root.ts';
 import { startControlPlane } from '../../src/sandbox/testing.ts';
-import { CERT_MANAGER_CRDS } from '../install/shipped.ts';
+import { CERT_MANAGER_CRDS } from '../support/shipped.ts';
 import { scratchFolder } from '../support/scratch-folder.ts';
 
 const run = promisify(execFile);

@@ -1,4 +1,4 @@
-import { AzureCluster, INFRASTRUCTURE_GROUP, MANAGED_BY_ANNOTATION } from '../../api/index.ts';
+import { AzureCluster, INFRASTRUCTURE_GROUP } from '../../api/index.ts';
 import { isWithin, type RemovalGuard } from '../../azure/index.ts';
 import { done, mapped, waiting, type Outcome, type Pass } from '../../runtime/index.ts';
 import { holdIdentity } from '../identity/finalizer.ts';
@@ -8,6 +8,7 @@ import type { EnginePass } from '../lifecycle/engine-pass.ts';
 import type { Provider } from '../provider.ts';
 import { clusterKeysOf, owningClusterName } from '../stores.ts';
 import { clusterBlueprint } from './blueprint.ts';
+import { isExternallyManaged } from './external.ts';
 import { ownsVnet, type ClusterFacts } from './facts.ts';
 import { goesWhole, groupGuard } from './group-removal.ts';
 import { withMachineRemains } from './machine-remains.ts';
@@ -39,10 +40,6 @@ interface Context {
   readonly pass: Pass<AzureCluster>;
   readonly azure: EnginePass<AzureCluster>;
   readonly facts: ClusterFacts & Neighbourhood;
-}
-
-export function isExternallyManaged({ metadata }: AzureCluster): boolean {
-  return metadata.annotations?.[MANAGED_BY_ANNOTATION] !== undefined;
 }
 
 export function addClusterController(provider: Provider): void {

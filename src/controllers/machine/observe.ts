@@ -2,7 +2,7 @@
 import type { AzureCluster } from '../../api/index.ts';
 import { provisioningOf, type Engine } from '../../azure/index.ts';
 import { zonesOf } from '../cluster/observe.ts';
-import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { isExternallyManaged } from '../cluster/external.ts';
 import { vnetType } from '../cluster/resources/vnet.ts';
 import type { Lookups } from '../lifecycle/engine-pass.ts';
 import type { SizeCatalog } from '../sizes/catalog.ts';

@@ -20,7 +20,7 @@ import {
   type Outcome,
 } from '../../runtime/index.ts';
 import { goesWhole } from '../cluster/group-removal.ts';
-import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { isExternallyManaged } from '../cluster/external.ts';
 import { holdIdentity } from '../identity/finalizer.ts';
 import { credentialWatches, specChanged } from '../identity/watches.ts';
 import { addClusterBound } from '../lifecycle/cluster-bound.ts';

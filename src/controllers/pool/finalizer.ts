@@ -3,7 +3,7 @@ import { isPaused } from '../../api/index.ts';
 import { done, waiting, type Outcome } from '../../runtime/index.ts';
 import { goesWhole } from '../cluster/group-removal.ts';
 import { layoutOf } from '../cluster/layout.ts';
-import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { isExternallyManaged } from '../cluster/external.ts';
 import { azureClusterOf } from '../machine/context.ts';
 import { markCondition } from '../status/conditions.ts';
 import { poolRemains } from './blueprint.ts';

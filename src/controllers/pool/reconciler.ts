@@ -1,7 +1,7 @@
 import { AzureMachinePoolMachine, type AzureMachinePool, type MachinePool } from '../../api/index.ts';
 import { textAt } from '../../azure/index.ts';
 import { done, keyOf, OutcomeError, waiting, type Outcome } from '../../runtime/index.ts';
-import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { isExternallyManaged } from '../cluster/external.ts';
 import { holdIdentity } from '../identity/finalizer.ts';
 import { annotate, type Visit } from '../lifecycle/cluster-bound.ts';
 import { planOptionsOf } from '../lifecycle/engine-pass.ts';

@@ -4,7 +4,7 @@ import { clusterBlueprint } from '../cluster/blueprint.ts';
 import type { ClusterFacts } from '../cluster/facts.ts';
 import { Neighbours } from '../cluster/neighbours.ts';
 import { observeCluster, observeFailureDomains } from '../cluster/observe.ts';
-import { isExternallyManaged } from '../cluster/reconciler.ts';
+import { isExternallyManaged } from '../cluster/external.ts';
 import { machineBlueprint, machineRemains } from '../machine/blueprint.ts';
 import { vmNameOf } from '../machine/names.ts';
 import { observeMachine, withCreation } from '../machine/observe.ts';

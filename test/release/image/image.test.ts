@@ -4,7 +4,7 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { callJson } from '../../../src/sandbox/https.ts';
-import { built, only } from '../../install/shipped.ts';
+import { built, only } from '../../support/shipped.ts';
 import { privateSandbox } from '../../support/sandbox.ts';
 import { scratchFolder } from '../../support/scratch-folder.ts';
 import { applyWorkload } from '../../support/workload.ts';
