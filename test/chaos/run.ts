@@ -57,7 +57,8 @@ export class Run {
   /** Waits until all is as wanted, and has been left alone for `stillMs`. */
   async converge(stillMs = 0) {
     const testimony = this.tenant.stage.witness.testimonyOf(this.tenant.namespace);
-    const deadline = Date.now() + LONGEST_MS;
+    const began = Date.now();
+    const deadline = began + LONGEST_MS;
     for (;;) {
       const { changedAt } = testimony;
       await sleep(Math.min(2 * LOOK_MS + (Date.now() - changedAt) / 4, 3000));
@@ -68,7 +69,9 @@ export class Run {
       const stillFor = Date.now() - Math.max(changedAt, managerWrites(this.tenant).at(-1)?.time ?? 0);
       if (found.length === 0 && stillFor >= stillMs) return this.note('converged');
       if (found.length === 0) found.push('not quiet: it is as wanted, and still being written');
-      if (stillFor > STUCK_MS || Date.now() > deadline) return void this.failures.push(...found);
+      // Until now a fault may have held it still.
+      if (Math.min(stillFor, Date.now() - began) > STUCK_MS || Date.now() > deadline)
+        return void this.failures.push(...found);
     }
   }
 
