@@ -5,6 +5,9 @@ import type { Waiter } from './locks.ts';
 import type { Action } from './report.ts';
 import type { Attempt, Setbacks } from './setbacks.ts';
 
+/** Time enough to store a status without the operation. Following it again would cost one poll, as after a restart. */
+const ENDED_TTL_MS = 5 * 60_000;
+
 /** An operation and the resource that it is for. It is plain JSON, to be stored and handed to a later run. */
 export interface RunningOperation {
   readonly resourceId: string;
@@ -23,7 +26,12 @@ interface Tracked extends RunningOperation {
 /** Follows operations in the background, so that no worker waits on Azure, and wakes those who wait for them. */
 export class Tracker {
   readonly #running = new Map<string, Tracked>();
-  readonly #endedUrls = new LRUCache<string, true>({ maxSize: 4_000_000, sizeCalculation: (_, url) => url.length });
+  readonly #endedUrls = new LRUCache<string, true>({
+    maxSize: 4_000_000,
+    sizeCalculation: (_, url) => url.length,
+    ttl: ENDED_TTL_MS,
+    ttlAutopurge: true,
+  });
   readonly #succeeded = new LRUCache<string, Carried>({ max: 20_000 });
   readonly #setbacks: Setbacks;
 

@@ -1,4 +1,3 @@
-import { LRUCache } from 'lru-cache';
 import type { AzureClusterIdentity, ObjectReference } from '../../api/index.ts';
 import type { Arm, AzureClient, Identity } from '../../azure/index.ts';
 import {
@@ -31,6 +30,8 @@ export interface Account {
   readonly signIn: Identity;
 }
 
+type SecretData = ReadonlyMap<string, Buffer>;
+
 interface Sources {
   readonly azure: AzureClient;
   readonly client: Client;
@@ -50,21 +51,11 @@ export function subscriptionOf({ spec }: AccountHolder): string | undefined {
 /** The only way to credentials, so that `allowedNamespaces` is checked for every use of them. */
 export class Accounts {
   readonly #sources: Sources;
-  /** Only identities' Secrets are held, by version, so a change takes effect as soon as the watch shows it. */
-  readonly #secrets: LRUCache<string, ReadonlyMap<string, Buffer>, ObjectRef>;
+  /** By the watch's copy of the metadata, so a change takes effect as soon as it shows, and the old secret is freed. */
+  readonly #secrets = new WeakMap<KubeObject, Promise<SecretData | undefined>>();
 
   constructor(sources: Sources) {
     this.#sources = sources;
-    this.#secrets = new LRUCache({
-      max: 2000,
-      ttl: 3_600_000,
-      updateAgeOnGet: true,
-      fetchMethod: async (_key, _stale, { context }) => {
-        const secret = await sources.client.get(Secret, context);
-        const entries = Object.entries(secret?.data ?? {});
-        return secret && new Map(entries.map(([key, value]) => [key, Buffer.from(value, 'base64')]));
-      },
-    });
   }
 
   /** Throws an `OutcomeError` that says what is missing or denied. */
@@ -115,8 +106,20 @@ export class Accounts {
     return identity;
   }
 
-  async #readSecret(ref: ObjectRef): Promise<ReadonlyMap<string, Buffer> | undefined> {
-    const version = this.#sources.stores.secrets.get(ref)?.metadata.resourceVersion;
-    return version === undefined ? undefined : this.#secrets.fetch(`${keyOf(ref)}@${version}`, { context: ref });
+  async #readSecret(ref: ObjectRef): Promise<SecretData | undefined> {
+    const watched = this.#sources.stores.secrets.get(ref);
+    if (!watched) return undefined;
+    const reading = this.#secrets.get(watched) ?? dataOf(this.#sources.client, ref);
+    this.#secrets.set(watched, reading);
+    return reading.catch((error: unknown) => {
+      this.#secrets.delete(watched);
+      throw error;
+    });
   }
+}
+
+async function dataOf(client: Client, ref: ObjectRef): Promise<SecretData | undefined> {
+  const secret = await client.get(Secret, ref);
+  const entries = Object.entries(secret?.data ?? {});
+  return secret && new Map(entries.map(([key, value]) => [key, Buffer.from(value, 'base64')]));
 }

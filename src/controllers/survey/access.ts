@@ -87,9 +87,7 @@ export class LiveAccess implements Access {
     const identities = inventory.store(AzureClusterIdentity);
     // Secrets are never listed: each that an identity names is taken to exist, and read when it is needed.
     const named = identities.list().flatMap((identity) => secretRefOf(identity) ?? []);
-    const secrets = new Inventory(
-      named.map((ref) => ({ apiVersion: 'v1', kind: 'Secret', metadata: { ...ref, resourceVersion: '' } })),
-    );
+    const secrets = new Inventory(named.map((ref) => ({ apiVersion: 'v1', kind: 'Secret', metadata: ref })));
     return new Accounts({
       ...this.#sources,
       stores: { identities, secrets: secrets.store(Secret), namespaces: inventory.store(Namespace) },

@@ -42,6 +42,7 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
   readonly #store: Store<T>;
   readonly #queue: WorkQueue;
   readonly #metrics: ControllerMetrics;
+  readonly #events: EventRecorder;
   readonly #journal = new FailureJournal();
   readonly #concurrency: number;
   readonly #syncPeriodMs: number;
@@ -60,6 +61,7 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
     checkLimits(name, options);
     this.name = name;
     this.#concurrency = concurrency;
+    this.#events = events;
     this.#syncPeriodMs = dependencies.syncPeriodMs;
     this.#store = options.store ?? cache.store(kind);
     this.#with = {
@@ -167,6 +169,7 @@ export class ControllerRunner<T extends KubeObject> implements Controller {
     } else if (previous) {
       this.#queue.forget(keyOf(previous.metadata));
       this.#journal.forget(previous);
+      this.#events.forget(previous);
     }
   }
 

@@ -30,3 +30,17 @@ test('an object gets a burst of 100, then one event in five minutes, and others 
   vi.advanceTimersByTime(300_000);
   expect([report('again')?.count, report('again')]).toEqual([151, undefined]);
 });
+
+test('deleted objects are forgotten, and the others go on counting', () => {
+  const correlator = new Correlator();
+  const objects = Array.from({ length: 33 }, (_, index) => ({
+    apiVersion: 'v1',
+    kind: 'Thing',
+    metadata: { name: 'a', uid: `uid-${index}` },
+  }));
+  const report = { source: 'test', type: 'Normal', reason: 'Did', message: 'it' } as const;
+  const counts = () => objects.map((object) => correlator.correlate(object, report)?.event.count);
+  counts();
+  for (const object of objects.slice(1)) correlator.forget(object);
+  expect(counts()).toEqual([2, ...objects.slice(1).map(() => 1)]);
+});

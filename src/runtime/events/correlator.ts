@@ -9,6 +9,8 @@ const burst = 100;
 const refillMs = 300_000;
 const foldFrom = 10;
 const foldWithinMs = 600_000;
+/** Forgetting goes through all that is remembered, so it waits until this many objects have gone. */
+const goneBeforeSweep = 16;
 const maxMessageLength = 16_384;
 
 /** An Event and its repeats. The correlator moves `event` on; the writer notes whether the server has it. */
@@ -22,13 +24,14 @@ export class Correlator {
   readonly #buckets = new LRUCache<string, { tokens: number; at: number }>({ max: remembered });
   readonly #similar = new LRUCache<string, { messages: Set<string>; at: number }>({ max: remembered });
   readonly #series = new LRUCache<string, Series>({ max: remembered });
+  readonly #gone = new Set<string>();
   #lastStamp = 0n;
 
   /** Returns the series to write, or nothing when the spam filter drops the report. */
   correlate(object: KubeObject, report: EventReport): Series | undefined {
     const { namespace, name, uid } = object.metadata;
-    const subject = JSON.stringify([report.source, object.apiVersion, object.kind, namespace, name, uid]);
-    const topic = JSON.stringify([subject, report.type, report.reason]);
+    const subject = `${uid} ${JSON.stringify([report.source, object.apiVersion, object.kind, namespace, name])}`;
+    const topic = subject + JSON.stringify([report.type, report.reason]);
     const message = printable(report.message).slice(0, maxMessageLength).toWellFormed();
     const folded = this.#folds(topic, message);
     const key = folded ? topic : `${topic}:${message}`;
@@ -39,6 +42,16 @@ export class Correlator {
     series.event.lastTimestamp = now;
     series.event.message = folded ? `(combined from similar events): ${message}` : message;
     return this.#takeToken(subject) ? series : undefined;
+  }
+
+  /** Frees what is remembered of an object that has been deleted. */
+  forget({ metadata: { uid } }: KubeObject): void {
+    if (!uid || this.#gone.add(uid).size < goneBeforeSweep) return;
+    for (const table of [this.#buckets, this.#similar, this.#series]) {
+      const keys = [...table.keys()].filter((key) => this.#gone.has(key.slice(0, key.indexOf(' '))));
+      for (const key of keys) table.delete(key);
+    }
+    this.#gone.clear();
   }
 
   #folds(topic: string, message: string): boolean {

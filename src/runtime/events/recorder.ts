@@ -42,6 +42,11 @@ export class EventRecorder {
     this.#writing ??= context.with(ROOT_CONTEXT, () => this.#writeAll());
   }
 
+  /** Frees what is remembered of a deleted object's events. Those that are waiting are still written. */
+  forget(object: KubeObject): void {
+    this.#correlator.forget(object);
+  }
+
   /** Resolves once everything recorded so far is written or given up. */
   async flush(): Promise<void> {
     await this.#writing;

@@ -4,7 +4,7 @@ export type Sample = Record<'heapMiB' | 'sockets' | 'listeners' | 'series', numb
  * How much each may rise from the middle third of a run to the last. The first third warms up. Idle connections come
  * and go with their listeners, bounded tables fill, and a rare reply makes a new series.
  */
-const ALLOWANCES: Sample = { heapMiB: 2, sockets: 8, listeners: 80, series: 45 };
+const ALLOWANCES: Sample = { heapMiB: 0.5, sockets: 8, listeners: 80, series: 45 };
 
 export const LEAST_SAMPLES = 6;
 

@@ -37,6 +37,7 @@ export class ClusterInfo {
   readonly #checked = new LRUCache<string, { content: string; problem: Problem | undefined }>({
     max: 5000,
     ttl: CHECKED_TTL_MS,
+    ttlAutopurge: true,
   });
   readonly #retryMs: number;
   readonly #beforeWrite: () => void;

@@ -31,7 +31,7 @@ interface Fetched {
  * minutes, or until the cluster changes or goes through an operation, as it does when its certificates rotate.
  */
 export class ClusterCredentials {
-  readonly #fetched = new LRUCache<string, Fetched>({ max: 2000, ttl: FETCHED_TTL_MS });
+  readonly #fetched = new LRUCache<string, Fetched>({ max: 2000, ttl: FETCHED_TTL_MS, ttlAutopurge: true });
 
   async of(
     layout: ManagedLayout,
