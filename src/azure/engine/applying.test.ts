@@ -285,6 +285,32 @@ describe('drift', () => {
     expect(ports()).toEqual({ a: 3, b: 1 });
   });
 
+  const undoRule = ({ properties }: any) => (properties.securityRules = [rule('a', 9)]);
+  const undoTag = ({ tags }: any) => (tags.team = 'red');
+  test.for([
+    { what: 'a creation', before: { guarded: false }, undo: undoRule },
+    { what: 'an update', before: { tags: { team: 'blue' } }, undo: undoRule },
+    { what: 'a change of tags', before: { rules: { a: 1 } }, undo: undoTag },
+  ])('that comes between $what and the next read is repaired, but not fought over', async ({ before, undo }) => {
+    const spec = { rules: { a: 1 }, tags: { team: 'blue' } };
+    for (const times of [1, Infinity]) {
+      const { rig, object, blueprint, ports, firewall } = await running(before);
+      const { arm } = object.lookups().account;
+      const write = arm.write.bind(arm);
+      let writes = 0;
+      arm.write = async (method, id, options) => {
+        const written = await write(method, id, options);
+        if (!id.startsWith(firewall) || ++writes > times) return written;
+        await expect.poll(() => rig.simulator.operations({ subscription: rig.subscription })).toEqual([]);
+        await rig.edit(firewall, undo);
+        return written;
+      };
+      const left = differences(await object.settle(blueprint(spec)));
+      const isAsWanted = ports().a === 1 && rig.resource(firewall).tags.team === 'blue';
+      expect([writes, isAsWanted, left.length > 0]).toEqual([2, times === 1, times > 1]);
+    }
+  });
+
   test('a resource in the Failed state is written back once, as it is', async () => {
     const { rig, object, blueprint, firewall, ports, setPort } = await running({ rules: { a: 1 } });
     await setPort('x', 7);

@@ -3,8 +3,7 @@ import type { Arm, ArmResource } from '../client/arm.ts';
 import { ArmError } from '../client/errors.ts';
 import { valueAt, type JsonObject } from '../json.ts';
 import type { Observed, Ownership, Wanted } from './blueprint.ts';
-import { compare, intendedFields, labelsOf, type Comparison } from './compare.ts';
-import { keyOfPath } from './fields.ts';
+import { carriedBy, compare, intendedFields, labelsOf, type Comparison } from './compare.ts';
 import { fingerprint } from './fingerprint.ts';
 import { provisioningOf } from './observe.ts';
 import { sendCreate, sendUpdate, type Request } from './requests.ts';
@@ -99,7 +98,7 @@ function assessAbsent(run: Run, request: Request, { parentIsOurs }: Sighting): D
     change: { action: 'create', id, fields: [], cause: entry?.confirmed ? 'drift' : 'spec' },
     body: wanted,
     live: undefined,
-    carried: 'everything',
+    carried: (reply) => carriedBy(reply, { type, wanted }),
     prepare: () => run.record.set(intention),
     send,
   };
@@ -155,7 +154,7 @@ function assessOurs({ run, isRefresh }: Assessment, request: Request, live: ArmR
     body: wanted,
     live,
     differences,
-    carried: changed.map(keyOfPath),
+    carried: (reply) => carriedBy(reply, { type: resource.type, wanted, paths: changed }),
     send: (arm) => sendUpdate(arm, request, live, { toSet, toRemove, isFailed: isFailed && retries }),
   };
 }

@@ -1,4 +1,5 @@
 // The three-way comparison of what is wanted, what is live and what the record says that we applied.
+import type { ArmResource } from '../client/arm.ts';
 import { isJsonArray, isJsonObject, type Json, type JsonObject } from '../json.ts';
 import { isWithin } from '../resource-id.ts';
 import {
@@ -20,6 +21,9 @@ import { fingerprint } from './fingerprint.ts';
 import type { FieldRecord, FieldRecords } from './record.ts';
 import type { ResourceType } from './resource-type.ts';
 
+/** The keys of the fields that a write carried. `echoed`: Azure's reply to the write had the field as it was sent. */
+export type Carried = ReadonlyMap<string, 'sent' | 'echoed'>;
+
 export interface ComparisonInput {
   readonly type: ResourceType;
   readonly wanted: JsonObject;
@@ -29,8 +33,8 @@ export interface ComparisonInput {
   /** The spec changed since the fields were recorded. */
   readonly specChanged: boolean;
   readonly repairDrift: boolean;
-  /** Keys of the fields that our last write carried, if it has just succeeded. */
-  readonly justWritten?: ((key: string) => boolean) | undefined;
+  /** What our last write carried, if it has just succeeded. */
+  readonly justWritten?: Carried | undefined;
 }
 
 export interface Comparison {
@@ -83,6 +87,18 @@ export function intendedFields(type: ResourceType, body: JsonObject): FieldRecor
   return new Map(fields.map(({ key, value }) => [key, { state: 'intended', hash: fingerprint(value) }]));
 }
 
+/** What a write of `wanted` carried, by Azure's reply to it. Without `paths`, it carried every field. */
+export function carriedBy(
+  reply: Json | undefined,
+  { type, wanted, paths }: { type: ResourceType; wanted: JsonObject; paths?: readonly Path[] },
+): Carried {
+  const fields = fieldsOf(type, wanted).filter(isTracked);
+  const keys = paths?.map(keyOfPath) ?? fields.map(({ key }) => key);
+  const echo = isJsonObject(reply) ? (type.fromWire?.(reply as ArmResource) ?? reply) : undefined;
+  const echoed = new Set(fields.filter((field) => echo && isInPlace(type, echo, field)).map(({ key }) => key));
+  return new Map(keys.map((key) => [key, echoed.has(key) ? 'echoed' : 'sent']));
+}
+
 /** The state of a field that is not seen to be in place. */
 function stateOf(field: Field, hash: string, input: ComparisonInput): FieldRecord['state'] {
   const leftAlone = field.rule === 'writeOnly' ? 'applied' : 'reported';
@@ -91,12 +107,16 @@ function stateOf(field: Field, hash: string, input: ComparisonInput): FieldRecor
     // A new value under the same spec comes from a new release or a gate, which must not cause a write.
     return input.specChanged || before?.state === 'intended' ? 'intended' : leftAlone;
   }
-  // Azure took the write and still shows something else. Writing again would never end.
-  return input.justWritten?.(field.key) ? leftAlone : before.state;
+  const written = input.justWritten?.get(field.key);
+  if (!written) return before.state;
+  // It was in place, so someone has changed it since. That is drift, like a change that comes later.
+  if (written === 'echoed' && before.state === 'intended') return 'applied';
+  // Azure took the write and shows something else, or a repair was undone at once. Writing again would never end.
+  return leftAlone;
 }
 
 function isRemovalDue(key: string, before: FieldRecord, input: ComparisonInput): boolean {
-  if (before.state === 'removed' ? input.justWritten?.(key) : !input.specChanged) return false;
+  if (before.state === 'removed' ? input.justWritten?.has(key) : !input.specChanged) return false;
   const path = pathOfKey(key);
   const found = readField(input.type, input.live, path);
   if (found === undefined) return false;

@@ -37,7 +37,6 @@ async function assessRemoval(run: Run, target: Target, guard?: RemovalGuard): Pr
   if (message) return { state: 'blocked', action: 'delete', live, message, retryAfterMs: retryMs };
   return {
     change: { action: 'delete', id, fields: [], cause: 'spec' },
-    carried: [],
     send: (arm: Arm): Promise<Written> =>
       arm.write('DELETE', id, { ...run.call, apiVersion: type.apiVersion, query: type.deleteQuery }),
   };

@@ -2,7 +2,7 @@
 import { API_VERSIONS } from '../api-versions.ts';
 import type { Arm, ArmResource, CallOptions, Written } from '../client/arm.ts';
 import { ArmError } from '../client/errors.ts';
-import { isJsonObject, textAt, type JsonObject } from '../json.ts';
+import { isJsonObject, textAt, valueAt, type JsonObject } from '../json.ts';
 import type { Owner, Wanted } from './blueprint.ts';
 import { merge, type Comparison } from './compare.ts';
 import { isTag, ownKey } from './fields.ts';
@@ -88,5 +88,5 @@ async function patchTags(arm: Arm, request: Request, before: JsonObject, after: 
   } finally {
     arm.forget(id);
   }
-  return written;
+  return { ...written, body: { tags: valueAt(written.body, 'properties', 'tags') } };
 }

@@ -3,13 +3,14 @@ import { ArmError } from '../client/errors.ts';
 import type { JsonObject } from '../json.ts';
 import { sameId } from '../resource-id.ts';
 import type { Blueprint, Ownership, Target } from './blueprint.ts';
+import type { Carried } from './compare.ts';
 import { fingerprint } from './fingerprint.ts';
 import type { Locks } from './locks.ts';
 import { observe, parentOf, provisioningOf, type ObserveOptions } from './observe.ts';
 import { AppliedRecord } from './record.ts';
 import type { Action, Change, ResourceReport } from './report.ts';
 import type { Attempt, Setbacks } from './setbacks.ts';
-import type { Carried, RunningOperation, Tracker } from './tracker.ts';
+import type { RunningOperation, Tracker } from './tracker.ts';
 
 /** An operation that runs this long is checked against its resource, in case its end was never announced. */
 const OVERDUE_MS = 5 * 60_000;
@@ -55,7 +56,8 @@ export interface Sighting {
 
 export interface Write {
   readonly change: Change;
-  readonly carried: Carried;
+  /** Absent for a deletion. */
+  readonly carried?: (reply: Written['body']) => Carried;
   readonly send: (arm: Arm) => Promise<Written>;
 }
 
@@ -126,7 +128,7 @@ export class Run {
     const stored = writer.operations?.find(({ resourceId }) => sameId(resourceId, target.id));
     if (stored && !tracker.isKnown(stored)) {
       const release = locks.tryAcquire(lockedBy(target, {})) ?? ((): void => {});
-      tracker.track(stored, { attempt: this.#attempt(writer, stored.action), carried: [], release });
+      tracker.track(stored, { attempt: this.#attempt(writer, stored.action), carried: new Map(), release });
     }
 
     const running = tracker.running(target.id, writer);
@@ -160,13 +162,14 @@ export class Run {
       if (!('send' in write)) return write;
       const { action, fields } = write.change;
       await this.save();
-      const { operation } = await write.send(writer.arm);
+      const { operation, body } = await write.send(writer.arm);
+      const carried = write.carried?.(body) ?? new Map();
       writer.onChange?.(write.change);
       if (!operation) {
-        tracker.noteSuccess(target.id, write.carried);
+        tracker.noteSuccess(target.id, carried);
         return undefined;
       }
-      tracker.track({ resourceId: target.id, action, operation }, { attempt, carried: write.carried, release });
+      tracker.track({ resourceId: target.id, action, operation }, { attempt, carried, release });
       release = undefined;
       tracker.running(target.id, writer);
       return { state: 'busy', action, fields };

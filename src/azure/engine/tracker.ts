@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Operation } from '../client/arm.ts';
 import { idKey } from '../resource-id.ts';
+import type { Carried } from './compare.ts';
 import type { Waiter } from './locks.ts';
 import type { Action } from './report.ts';
 import type { Attempt, Setbacks } from './setbacks.ts';
@@ -14,9 +15,6 @@ export interface RunningOperation {
   readonly action: Action;
   readonly operation: Operation;
 }
-
-/** The keys of the fields that a write carried. It outlives its run, which a function would keep in memory. */
-export type Carried = readonly string[] | 'everything';
 
 interface Tracked extends RunningOperation {
   readonly waiters: Map<string, () => void>;
@@ -80,14 +78,14 @@ export class Tracker {
 
   noteSuccess(id: string, carried: Carried): void {
     // No comparison follows a deletion, so nothing would take its note away.
-    if (carried.length === 0) this.#succeeded.delete(idKey(id));
+    if (carried.size === 0) this.#succeeded.delete(idKey(id));
     else this.#succeeded.set(idKey(id), carried);
   }
 
   /** What the last write carried, once: the comparison that follows it is the only one to know. */
-  takeSuccess(id: string): (key: string) => boolean {
+  takeSuccess(id: string): Carried | undefined {
     const carried = this.#succeeded.get(idKey(id));
     this.#succeeded.delete(idKey(id));
-    return (key) => carried === 'everything' || (carried?.includes(key) ?? false);
+    return carried;
   }
 }
