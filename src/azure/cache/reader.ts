@@ -43,7 +43,7 @@ export class Reader {
 
   async get(target: Target, options: ReadOptions): Promise<ArmResource | undefined> {
     const question = this.#question('resource', target, options);
-    if (options.source !== 'fresh' && this.#isUntouchedInNewGroup(question)) {
+    if (options.source !== 'fresh' && this.#isUntouchedSinceGroupWasAbsent(question)) {
       this.#cache.onRead(target.type, 'hit');
       return undefined;
     }
@@ -60,7 +60,7 @@ export class Reader {
   }
 
   /** Nothing was in the group a moment ago, and since then this resource has been neither written nor seen. */
-  #isUntouchedInNewGroup({ target, maxAgeMs }: Question): boolean {
+  #isUntouchedSinceGroupWasAbsent({ target, maxAgeMs }: Question): boolean {
     const shelf = this.#cache.shelf(this.#who.cloud, target);
     const { absence } = shelf;
     if (absence?.viewer !== this.#who.viewer || performance.now() - absence.startedAt >= maxAgeMs) return false;

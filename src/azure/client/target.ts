@@ -32,7 +32,7 @@ function parseTarget(path: string): Target {
   return {
     path,
     key,
-    subscription: parsed?.subscriptionId ?? /^\/subscriptions\/([^/]+)/.exec(key)?.[1] ?? '',
+    subscription: /^\/subscriptions\/([^/]+)/.exec(key)?.[1] ?? '',
     group: groupIdOf(key),
     type: parsed?.type.toLowerCase() ?? 'other',
     isResource: resource !== undefined,

@@ -30,7 +30,7 @@ const splitSettings = new WeakMap<object, Pattern<unknown>[]>();
 function patternsOf<T>(settings: Readonly<Record<string, T>>): Pattern<T>[] {
   let patterns = splitSettings.get(settings);
   if (!patterns) {
-    patterns = Object.entries(settings).map(([pattern, setting]) => ({ keys: pattern.split('/'), setting }));
+    patterns = Object.entries(settings).map(([pattern, setting]) => ({ keys: keysOfPattern(pattern), setting }));
     splitSettings.set(settings, patterns);
   }
   return patterns as Pattern<T>[];
