@@ -10,7 +10,8 @@ export interface ResyncOptions<T> {
   skips?: ((object: T) => boolean) | undefined;
 }
 
-const maxSlots = 600;
+/** Each time that an idle process wakes, it finds the processor's caches cold. */
+const maxSlots = 60;
 const minSlotMs = 20;
 
 /**

@@ -6,7 +6,7 @@ import { Gadget, installKind, metricValue, startRig } from '../../../test/suppor
 import { ConfigMap, Namespace } from '../kinds/built-in.ts';
 import { controllerReference } from '../kinds/object.ts';
 import type { ControllerOptions, Pass } from './definition.ts';
-import { done, failed, stalled, waiting } from './outcome.ts';
+import { done, failed, stalled, waiting, type Outcome } from './outcome.ts';
 import { mapped, owned } from './watches.ts';
 
 const plane = await sharedControlPlane();
@@ -44,6 +44,21 @@ describe('what brings a pass', () => {
     runner.trigger(ref('missing'));
     runner.start();
     await expect.poll(() => seen).toEqual(['c', 'a~', 'b~']);
+  });
+
+  test('resyncs begin one in each turn of the event loop, until all workers are busy, and other passes at once', async () => {
+    const held = Promise.withResolvers<Outcome>();
+    onTestFinished(() => held.resolve(done()));
+    const turns: number[] = [];
+    let turn = 0;
+    const reconcile = () => (turns.push(turn), held.promise);
+    const { runner, ref, seen } = await start('abcdef', { concurrency: 5, reconcile });
+    const count = () => turns.length < 5 && setImmediate(() => (turn++, count()));
+    count();
+    for (const name of 'ef') runner.trigger(ref(name));
+    runner.start();
+    await expect.poll(() => seen).toEqual(['e', 'f', 'a~', 'b~', 'c~']);
+    expect(turns.map((each) => each - turns[0]!)).toEqual([0, 0, 1, 2, 3]);
   });
 
   test('the sync period, except for objects that skip it and until they are asked for', async () => {

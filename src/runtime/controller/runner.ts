@@ -18,6 +18,7 @@ import { Execution, isOwnFinalizer, type ExecutionDependencies, type Result } fr
 import { FailureReporter } from './failure-reporter.ts';
 import { changesMoreThanStatus, ForeignChanges } from './foreign-changes.ts';
 import { ControllerMetrics } from './metrics.ts';
+import { requestResyncTurn } from './resync-turns.ts';
 import { scheduleResyncs } from './resync.ts';
 
 /** What a manager provides to each of its controllers. */
@@ -257,12 +258,19 @@ export class ControllerRunner<T extends KubeObject, Value = void> implements Con
     this.#dispatchPending = true;
     setImmediate(() => {
       this.#dispatchPending = false;
-      while (this.#state === 'running' && this.#working.size < this.#concurrency) {
-        const work = this.#queue.take();
-        if (!work) return;
-        this.#begin(work);
-      }
+      this.#dispatch({ isResyncTurn: false });
     });
+  }
+
+  readonly #takeResyncTurn = (): void => this.#dispatch({ isResyncTurn: true });
+
+  #dispatch({ isResyncTurn }: { isResyncTurn: boolean }): void {
+    for (let begun = 0; this.#state === 'running' && this.#working.size < this.#concurrency; begun++) {
+      const { asked, resyncs } = this.#queue.depth;
+      if (asked + resyncs === 0) return;
+      if (asked === 0 && (begun > 0 || !isResyncTurn)) return requestResyncTurn(this.#takeResyncTurn);
+      this.#begin(this.#queue.take() as Work);
+    }
   }
 
   #begin({ key, isResync, waitedMs }: Work): void {
