@@ -15,7 +15,9 @@ export function isJsonArray(value: unknown): value is readonly Json[] {
 
 /** The value under a path of keys, if every step exists. */
 export function valueAt(value: Json | undefined, ...keys: readonly string[]): Json | undefined {
-  return keys.reduce((parent, key) => (isJsonObject(parent) ? parent[key] : undefined), value);
+  let found = value;
+  for (const key of keys) found = isJsonObject(found) ? found[key] : undefined;
+  return found;
 }
 
 export function textAt(value: Json | undefined, ...keys: readonly string[]): string | undefined {

@@ -105,7 +105,7 @@ export function idKey(id: string): string {
 
 export function sameId(one: string | undefined, other: string | undefined): boolean {
   // An ID that comes from one of Azure's replies can be `null`.
-  return typeof one === 'string' && typeof other === 'string' && idKey(one) === idKey(other);
+  return typeof one === 'string' && typeof other === 'string' && (one === other || idKey(one) === idKey(other));
 }
 
 /** Whether `id` is `scope` itself or lies under it. */

@@ -113,8 +113,14 @@ function slimCluster({ status, ...cluster }: Cluster): Cluster {
   };
 }
 
+/** The references that no controller follows are a third of a Machine. */
 function slimMachine(machine: Machine): Machine {
-  return hasUnhealthyNode(machine) ? machine : { ...machine, status: { nodeRef: machine.status?.nodeRef } };
+  const { spec, status } = machine;
+  return {
+    ...machine,
+    spec: spec && { ...spec, providerID: undefined, bootstrap: { dataSecretName: spec.bootstrap?.dataSecretName } },
+    status: hasUnhealthyNode(machine) ? status : { nodeRef: status?.nodeRef && {} },
+  };
 }
 
 /** `kubectl apply` keeps a copy of a Secret's contents in an annotation. */

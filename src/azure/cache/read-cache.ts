@@ -23,7 +23,7 @@ const ENTRY_BYTES = 600;
  * A resync moves on from cluster to cluster and does not come back to what it read, so little of that is kept. The
  * least count keeps the long lists of the clusters that it is still in.
  */
-const RESYNC_BYTES = 3 * 2 ** 20;
+const RESYNC_BYTES = 2 * 2 ** 20;
 const LEAST_RESYNC_ENTRIES = 200;
 
 export interface ReadCacheOptions {

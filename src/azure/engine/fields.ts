@@ -42,7 +42,10 @@ function patternsOf<T>(settings: Readonly<Partial<Record<string, T>>>): Pattern<
 }
 
 function startsWith(path: Path, keys: Path): boolean {
-  return keys.length <= path.length && keys.every((key, index) => key === '*' || key === path[index]);
+  if (keys.length > path.length) return false;
+  for (let index = 0; index < keys.length; index++)
+    if (keys[index] !== path[index] && keys[index] !== '*') return false;
+  return true;
 }
 
 /** How many keys of the path a pattern covers, or -1 if the path does not start with it. */

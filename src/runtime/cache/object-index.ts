@@ -20,8 +20,15 @@ export class ObjectIndex<T> {
     for (const value of each(this.#valuesByKey.get(key))) this.#unlink(value, key);
     this.#valuesByKey.delete(key);
     const values = object === undefined ? [] : this.#valuesOf(object);
-    if (values.length > 0) this.#valuesByKey.set(key, values.length === 1 ? (values[0] as string) : values);
+    if (values.length > 0) this.#valuesByKey.set(key, values.length === 1 ? this.#shared(values[0] as string) : values);
     for (const value of values) this.#link(value, key);
+  }
+
+  /** The copy of a value that another key already holds, if there is one. */
+  #shared(value: string): string {
+    const [other = ''] = this.keys(value);
+    const held = this.#valuesByKey.get(other);
+    return held === value ? held : value;
   }
 
   #link(value: string, key: string): void {
