@@ -90,7 +90,8 @@ export interface KindOptions<T extends Reconciled> extends Pick<
   readonly ignores?: (object: T) => boolean;
   /**
    * A resync may skip an object that has not changed. A pass must then depend on nothing but Azure, the object, its owner,
-   * its cluster, its credentials, what it watches, and times for which it asks to be requeued.
+   * its cluster, its credentials, what it watches, and times for which it asks to be requeued. The resyncs of other kinds
+   * run, and reuse those answers of Azure that the change feed covers.
    */
   readonly skipsUnchanged?: boolean;
   /** Which changes of the Cluster bring a pass. Default: its spec, annotations, deletion and provisioning. */

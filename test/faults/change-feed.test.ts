@@ -1,15 +1,18 @@
 // The manager with the change feed on, as it is by default. The other tests turn it off, so that each resync reads Azure.
 import { expect, test } from 'vitest';
 import { AzureCluster, AzureMachine } from '../../src/api/index.ts';
+import { targetOf } from '../../src/azure/http/target.ts';
 import { standInKinds } from '../../src/sandbox/stand-in/kinds.ts';
+import { aksWorkload } from '../support/aks-workload.ts';
 import { privateSandbox } from '../support/sandbox.ts';
 import { cacheTtlFlag } from '../support/test-sandbox.ts';
+import { applyPool } from '../support/workload-pool.ts';
 import { applyWorkload, conditionOf } from '../support/workload.ts';
 
 const { MachineDeployment } = standInKinds('v1beta2');
+const managerFlags = ['--azure-change-feed=true', '--sync-period=250ms', cacheTtlFlag(100), '--leader-elect=false'];
 
 test('a resync skips what has changed on neither side, and what the feed misses is still repaired', async () => {
-  const managerFlags = ['--azure-change-feed=true', '--sync-period=250ms', cacheTtlFlag(100), '--leader-elect=false'];
   // At first no full resync comes to the rescue.
   const sandbox = await privateSandbox({ managerFlags: [...managerFlags, '--full-resync-every=999999999'] });
   const { client, namespace } = sandbox;
@@ -72,4 +75,43 @@ test('a resync skips what has changed on neither side, and what the feed misses 
   await sandbox.restartManager('SIGTERM', ['--full-resync-every=6']);
   await callsDuringSkips(1);
   await deletedRuleComesBack();
+});
+
+test('the resyncs of a pool and of AKS read only what the feed does not cover', async () => {
+  const sandbox = await privateSandbox({ managerFlags: [...managerFlags, '--full-resync-every=999999999'] });
+  const aks = aksWorkload(sandbox);
+  await aks.apply();
+  const workload = await applyWorkload(sandbox);
+  const pool = await applyPool(sandbox, 'pool', ({ MachinePool }) => (MachinePool.spec.replicas = 1));
+  await Promise.all([aks.ready(), workload.ready(), pool.ready(1)]);
+
+  /** The types that are called while the pool's instances are listed three times. */
+  async function calledTypes() {
+    await sandbox.clearRequests();
+    const paths = async () => (await sandbox.requests()).map(({ path }) => path);
+    const lists = async () => (await paths()).filter((path) => path.endsWith('/pool/virtualMachines')).length;
+    await expect.poll(lists).toBeGreaterThan(3);
+    return [...new Set((await paths()).map((path) => targetOf(path).type))].toSorted();
+  }
+  const atRest = () =>
+    expect
+      .poll(calledTypes)
+      .toEqual([
+        'microsoft.compute/virtualmachinescalesets/virtualmachines',
+        'microsoft.containerservice/managedclusters',
+        'microsoft.containerservice/managedclusters/agentpools',
+        'microsoft.resourcehealth/availabilitystatuses',
+      ]);
+
+  await atRest();
+  const id = await pool.scaleSetId();
+  const { tags } = await workload.live(id);
+  const drifted = { tags: { ...tags, Name: 'changed' } };
+  expect((await sandbox.arm('PATCH', `${id}?api-version=2024-07-01`, drifted)).status).toBeLessThan(300);
+  await expect.poll(async () => (await workload.live(id)).tags.Name).toBe(tags.Name);
+
+  // A pool machine's resyncs are skipped, and it still follows its Node.
+  await atRest();
+  await sandbox.arm('POST', `${(await pool.ids())[0]}/powerOff?api-version=2024-07-01`);
+  await expect.poll(async () => conditionOf((await pool.poolMachines())[0], 'NodeHealthy')?.status).toBe('False');
 });

@@ -6,6 +6,8 @@ import { simulatedAzure, simulatedSite } from '../../../test/support/simulated-a
 import { isResourceGraphQuery, principalIdOf } from '../../sandbox/simulator/index.ts';
 import { AzureClient } from '../client/azure-client.ts';
 import type { Arm, ReadOptions } from '../http/arm.ts';
+import { nameOf } from '../resource-id.ts';
+import type { ReadSet } from './read-set.ts';
 
 const azure = await simulatedAzure();
 const { simulator } = azure;
@@ -37,10 +39,11 @@ function setUp() {
   onTestFinished(() => client.close());
   const arm = client.arm({ type: 'secret', tenantId: 'tenant', clientId, secret: 'secret' });
 
-  async function watch(work: (arm: Arm) => Promise<unknown>) {
+  async function watch(work: (arm: Arm) => Promise<unknown>, prepare?: (reads: ReadSet) => unknown) {
     jump(1);
     const onChange = vi.fn();
     const reads = client.readSet(onChange)!;
+    prepare?.(reads);
     await reads.track(() => work(arm).catch(() => {}));
     return { reads, onChange };
   }
@@ -124,6 +127,39 @@ test('what the feed cannot see counts as unchanged only while the cache would an
   expect(await unchangedAfter(0)).toEqual(['listedVm', 'absent', 'powerState', 'child']);
   expect(await unchangedAfter(2 * MINUTE)).toEqual(['listedVm', 'absent', 'child']);
   expect(await unchangedAfter(2 * MINUTE)).toEqual(['listedVm', 'absent']);
+});
+
+type Site = ReturnType<typeof setUp>;
+const doubts: Record<string, { before?: (site: Site) => unknown; during?: (site: Site) => unknown }> = {
+  'a change before it': { before: ({ retag, table }) => retag(table) },
+  'a change before its first read': { during: ({ retag, table, polled }) => (retag(table), polled()) },
+  'an outage': { before: ({ clientId }) => simulator.addFault({ clientId, path: 'ResourceGraph', status: 503 }) },
+  'a fresh read': { during: ({ arm, group }) => arm.get(group, { ...v, source: 'fresh' }) },
+  'a write': { during: ({ arm, network }) => arm.write('DELETE', `${network}/routeTables/gone`, v) },
+  'a forgotten resource': { during: ({ arm, vnet }) => arm.forget(vnet) },
+};
+
+test.for(Object.entries(doubts))('repeated work reuses covered answers, until %s', async ([, { before, during }]) => {
+  const site = setUp();
+  const { arm, watch, polled, jump, table, vnet, network, subscription } = site;
+  let previous: ReadSet | undefined;
+  /** The names of what is read from Azure, once the cache has expired. */
+  async function namesRead(first?: (site: Site) => unknown) {
+    jump(3 * MINUTE);
+    if (previous) await polled();
+    async function work() {
+      await first?.(site);
+      simulator.clearRequests({ subscription });
+      for (const id of [table, vnet]) await arm.get(id, v);
+      await arm.list(`${network}/natGateways`, v);
+    }
+    previous = (await watch(work, (reads) => (reads.reuseAnswers(previous), previous?.close()))).reads;
+    return simulator.requests({ subscription }).map(({ path }) => nameOf(path));
+  }
+  const all = ['table', 'vnet', 'natGateways'];
+  expect([await namesRead(), await namesRead(), await namesRead()]).toEqual([all, ['natGateways'], ['natGateways']]);
+  before?.(site);
+  expect(await namesRead(during)).toEqual(all);
 });
 
 test('nothing counts as unchanged during an outage, and what changed meanwhile is reported after it', async () => {

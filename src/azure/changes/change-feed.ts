@@ -66,7 +66,7 @@ export class ChangeFeed {
   /** Call this before the read, so that a change that arrives during it counts. */
   noteRead(principal: Principal, target: Target, reads: ReadSet): void {
     if (GUID.test(target.subscription)) reads.add(this.#pollerOf(principal).watch(target.subscription), target.key);
-    else reads.expire();
+    else reads.invalidate();
   }
 
   /** Call this when Azure has accepted a write. */

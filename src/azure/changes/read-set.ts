@@ -1,5 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import { crc32 } from 'node:zlib';
+import type { ArmResource } from '../http/arm.ts';
+import { isSettled } from '../http/reply.ts';
 import { idKey, topLevelIdOf } from '../resource-id.ts';
 import type { WatchedSubscription } from './watched-subscription.ts';
 
@@ -23,6 +25,8 @@ export class ReadSet {
   #expiresAt = Infinity;
   #isTracking = false;
   #isClosed = false;
+  /** By request, the answers that the change feed covers. Absent if none are kept. */
+  #answers: Map<string, ArmResource | undefined> | undefined;
 
   constructor(onChange: () => void) {
     this.#onChange = onChange;
@@ -51,10 +55,29 @@ export class ReadSet {
 
   /** Whether the change feed covers all that was read, and has reported no change of it. It is a hint, never proof. */
   get isUnchanged(): boolean {
-    return (
-      performance.now() < this.#expiresAt &&
-      this.#subscriptions.every((subscription) => subscription.isCoveredSince(this.#startedAt))
-    );
+    return performance.now() < this.#expiresAt && this.#isCovered();
+  }
+
+  /**
+   * For work that must run again because the feed covers only some of its reads. The answers to those are kept, and those
+   * of `previous` are used again if the feed has reported no change of anything in it.
+   */
+  reuseAnswers(previous: ReadSet | undefined): void {
+    const isReusable = previous && previous.#answers && previous.#isCovered();
+    this.#answers = isReusable ? previous.#answers : new Map();
+    if (!isReusable) return;
+    // A change that is reported before the work has asked again must drop the answers too.
+    this.#keys = previous.#keys;
+    this.#subscriptions = previous.#subscriptions;
+    for (const subscription of this.#subscriptions) subscription.readSets.add(this);
+  }
+
+  /** The kept answer to a request that the feed covers, or else that of `read`. */
+  async answer(request: string, read: () => Promise<ArmResource | undefined>): Promise<ArmResource | undefined> {
+    if (this.#answers?.has(request)) return this.#answers.get(request);
+    const resource = await read();
+    if (isSettled(resource)) this.#answers?.set(request, resource);
+    return resource;
   }
 
   add(subscription: WatchedSubscription, path: string): void {
@@ -71,17 +94,27 @@ export class ReadSet {
     this.#expiresAt = Math.min(this.#expiresAt, at);
   }
 
+  /** Something that was read has changed, or the work suspects so. */
+  invalidate(): void {
+    this.expire();
+    this.#answers = undefined;
+  }
+
   /** Our own changes wake no one, since whoever made them has read the result. */
   noteChanges(keys: Readonly<Record<'own' | 'outside', ReadonlySet<number>>>): void {
     const isChangedByOthers = this.#keys.some((key) => keys.outside.has(key));
-    if (isChangedByOthers || this.#keys.some((key) => keys.own.has(key))) this.expire();
+    if (isChangedByOthers || this.#keys.some((key) => keys.own.has(key))) this.invalidate();
     if (isChangedByOthers) this.#onChange();
   }
 
   /** Stops watching. A subscription in which no set has read is no longer queried. */
   close(): void {
     this.#isClosed = true;
-    this.expire();
+    this.invalidate();
     for (const subscription of this.#subscriptions) subscription.readSets.delete(this);
+  }
+
+  #isCovered(): boolean {
+    return this.#subscriptions.every((subscription) => subscription.isCoveredSince(this.#startedAt));
   }
 }

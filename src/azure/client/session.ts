@@ -74,14 +74,19 @@ export class Session implements Arm {
     options.signal?.throwIfAborted();
     const target = targetOf(id);
     const reads = this.#noteRead(target);
+    const read = (): Promise<ArmResource | undefined> => this.#reader.get(target, options);
+    if (!reads) return read();
+    if (options.source === 'fresh') reads.invalidate();
+    const isCovered = isCoveredByFeed(target, options);
     try {
-      const resource = await this.#reader.get(target, options);
+      const resource = await (isCovered && !options.query
+        ? reads.answer(`${this.cloud.name} ${this.#parts.identityKey} ${target.key} ${options.apiVersion}`, read)
+        : read());
       // What the change feed cannot vouch for counts as unchanged only while the cache would answer anyway.
-      if (reads && !(isCoveredByFeed(target, options) && isSettled(resource)))
-        reads.expire(this.#reader.expiryOf(target, options));
+      if (!(isCovered && isSettled(resource))) reads.expire(this.#reader.expiryOf(target, options));
       return resource;
     } catch (error) {
-      reads?.expire();
+      reads.expire();
       throw error;
     }
   }
@@ -89,7 +94,9 @@ export class Session implements Arm {
   async list(path: string, options: ReadOptions): Promise<readonly JsonObject[] | undefined> {
     options.signal?.throwIfAborted();
     const target = targetOf(path);
-    this.#noteRead(target)?.expire();
+    const reads = this.#noteRead(target);
+    if (options.source === 'fresh') reads?.invalidate();
+    else reads?.expire();
     return this.#reader.list(target, options);
   }
 
@@ -98,6 +105,8 @@ export class Session implements Arm {
     const target = targetOf(id);
     // An action such as listClusterAdminCredential is a POST only to keep its answer out of caches.
     const changesNothing = method === 'POST' && /\/(list[^/]*|retrievebootdiagnosticsdata)$/.test(target.key);
+    if (changesNothing) ReadSet.current()?.expire();
+    else ReadSet.current()?.invalidate();
     const cacheKey = { cloud: this.cloud.name, identityKey, target, query: queryOf(options.apiVersion) };
     let endWrite: ReturnType<ReadCache['beginWrite']> | undefined;
     let result: Answer | undefined;
@@ -116,7 +125,7 @@ export class Session implements Arm {
           if (!changesNothing) endWrite ??= cache.beginWrite(cacheKey);
         },
       });
-      this.#noteWrite(target, reply);
+      this.#parts.changeFeed?.noteWrite(this.#parts, target, reply);
       const { body, bytes } = reply;
       const operation = operationOf(method, id, reply);
       if (method === 'PUT' || method === 'PATCH') {
@@ -161,6 +170,7 @@ export class Session implements Arm {
   }
 
   forget(id: string): void {
+    ReadSet.current()?.invalidate();
     this.#parts.cache.forget(this.cloud.name, targetOf(id));
   }
 
@@ -172,11 +182,6 @@ export class Session implements Arm {
     const reads = ReadSet.current();
     if (reads) this.#parts.changeFeed?.noteRead(this.#parts, target, reads);
     return reads;
-  }
-
-  #noteWrite(target: Target, reply: Reply): void {
-    ReadSet.current()?.expire();
-    this.#parts.changeFeed?.noteWrite(this.#parts, target, reply);
   }
 
   #url(target: Target, query: string): string {

@@ -62,13 +62,15 @@ export class LastPasses<T extends Reconciled> {
   }
 
   begin({ object, isResync }: Pass<T>): void {
-    const isPeriodic = isResync && !this.#byUid.get(object.metadata.uid)?.isWoken;
-    this.#forget(object);
+    const last = this.#byUid.get(object.metadata.uid);
     const reads = this.#provider.azure.readSet(this.#wakerOf(object.metadata));
     if (!reads) return;
     // Any other pass follows a change, whose effects the next resync looks for once more.
-    const mayBeReliedOn = isPeriodic && this.#kind.skipsUnchanged && maySkipResyncs(this.#provider);
+    const mayBeReliedOn = isResync && !last?.isWoken && maySkipResyncs(this.#provider);
     const inputs = mayBeReliedOn ? this.#inputsOf(object) : undefined;
+    if (inputs && !this.#kind.skipsUnchanged)
+      reads.reuseAnswers(last?.hasEnded && last.inputs === inputs ? last.reads : undefined);
+    last?.reads.close();
     this.#byUid.set(object.metadata.uid, { reads, inputs, hasEnded: false, isWoken: false });
   }
 
@@ -97,7 +99,7 @@ export class LastPasses<T extends Reconciled> {
   skips(object: T): boolean {
     // A change of its subscription can move an object to another replica with no hand-over.
     this.#forgetUnlessHeld(object);
-    const last = this.#byUid.get(object.metadata.uid);
+    const last = this.#kind.skipsUnchanged ? this.#byUid.get(object.metadata.uid) : undefined;
     if (!last?.hasEnded || !last.inputs || !last.reads.isUnchanged || last.inputs !== this.#inputsOf(object))
       return false;
     this.#skipped.inc({ kind: this.#kind.kind.kind });

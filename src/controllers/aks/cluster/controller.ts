@@ -12,6 +12,7 @@ export const azureManagedCluster: ClusterKind<AzureManagedCluster> = {
   concurrency: 'cluster',
   clusterNameOf: owningClusterName,
   ignores: isExternallyManaged,
+  skipsUnchanged: true,
   watches: ({ stores }, inClusterOf) => [mapped(stores.allControlPlanes, inClusterOf)],
   async reconcile({ pass, cluster, infraObject }) {
     if (!infraObject || isAzureCluster(infraObject))

@@ -15,7 +15,8 @@ const NEEDED_ACTIONS = [
   'Microsoft.Network/virtualNetworks/subnets/join/action',
 ];
 /** A new role takes about this long to take effect, so reading more often would gain little. */
-const ROLES_TTL_MS = 10 * 60_000;
+const MISSING_ROLE_TTL_MS = 10 * 60_000;
+const HELD_ROLE_TTL_MS = 60 * 60_000;
 
 type Reader = Pick<Lookups, 'account' | 'call'> & { readonly isRefresh: boolean };
 
@@ -29,9 +30,14 @@ function matches(pattern: string, action: string): boolean {
 }
 
 /** Counts roles that are assigned above the subnet or to a group of the principal, and custom roles. */
-async function mayUse({ account, call, isRefresh }: Reader, principalId: string, subnetId: string): Promise<boolean> {
+async function mayUse(
+  { account, call, isRefresh }: Reader,
+  principalId: string,
+  subnetId: string,
+  maxAgeMs: number,
+): Promise<boolean> {
   const source = isRefresh ? 'fresh' : 'cached';
-  const options = { ...call, apiVersion: API_VERSIONS.authorization, source, maxAgeMs: ROLES_TTL_MS } as const;
+  const options = { ...call, apiVersion: API_VERSIONS.authorization, source, maxAgeMs } as const;
   const query = { $filter: `atScope() and assignedTo('${principalId}')` };
   const assignments = await account.arm.list(`${subnetId}/providers/${roleAssignmentType.name}`, { ...options, query });
   const roleIds = new Set(assignments?.flatMap((each) => textAt(each, 'properties', 'roleDefinitionId') ?? []));
@@ -60,7 +66,10 @@ export async function subnetAccessOf(
   if (!principalId || subnetIds.length === 0) return undefined;
 
   try {
-    const usable = await Promise.all(subnetIds.map((id) => mayUse(reader, principalId, id)));
+    const isUsable = async (id: string): Promise<boolean> =>
+      (await mayUse(reader, principalId, id, HELD_ROLE_TTL_MS)) ||
+      mayUse({ account: reader.account, call: reader.call, isRefresh: false }, principalId, id, MISSING_ROLE_TTL_MS);
+    const usable = await Promise.all(subnetIds.map(isUsable));
     const assignee = `--assignee-principal-type ServicePrincipal --assignee-object-id ${principalId}`;
     const commands = subnetIds
       .filter((_, index) => !usable[index])

@@ -8,6 +8,9 @@ import { nodeGroupIdOf } from '../claim.ts';
 import type { ObservedAgentPool } from './agent-pool.ts';
 import { countOf } from './replicas.ts';
 
+/** A pool keeps its scale set. If that is replaced, its instances are gone too, and both lists are read afresh. */
+const SCALE_SETS_TTL_MS = 60 * 60_000;
+
 async function listNodes(
   observed: ObservedAgentPool,
   { account, call }: Lookups,
@@ -16,7 +19,10 @@ async function listNodes(
   const options = { ...call, apiVersion: API_VERSIONS.compute, source };
   const groupId = nodeGroupIdOf(observed);
   if (!groupId) return undefined;
-  const scaleSets = await account.arm.list(`${groupId}/providers/Microsoft.Compute/virtualMachineScaleSets`, options);
+  const scaleSets = await account.arm.list(`${groupId}/providers/Microsoft.Compute/virtualMachineScaleSets`, {
+    ...options,
+    maxAgeMs: SCALE_SETS_TTL_MS,
+  });
   const scaleSet: ScaleSetBody | undefined = scaleSets?.find((each) =>
     ['aks-managed-poolName', 'poolName'].some((tag) => tagOf(each, tag) === nameOf(observed.poolId)),
   );

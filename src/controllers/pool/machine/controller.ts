@@ -12,6 +12,7 @@ export const azureMachinePoolMachine: ClusterKind<AzureMachinePoolMachine> = {
   kind: AzureMachinePoolMachine,
   contract: 'infrastructure',
   concurrency: 'machinePoolMachine',
+  skipsUnchanged: true,
   finalizer: {
     name: POOL_MACHINE_FINALIZER,
     owners: ({ machines }) => machines,
