@@ -9,7 +9,13 @@ export interface Contender {
   readonly command: readonly string[];
 }
 
-const NODE_FLAGS = ['--max-semi-space-size=2', '--heap-growing-percent=30', '--no-turbofan'];
+const NODE_FLAGS = [
+  '--max-semi-space-size=2',
+  '--heap-growing-percent=30',
+  '--no-turbofan',
+  '--no-concurrent-recompilation',
+  '--no-parallel-scavenge',
+];
 
 /** Bundled and run as docs/extend/framework.md advises. */
 export async function buildOwnController(dir: string): Promise<Contender> {

@@ -14,4 +14,5 @@ COPY --chown=65532:65532 package.json ./
 COPY --chown=65532:65532 src src
 USER 65532:65532
 # Without these flags, V8 lets garbage grow to several times the memory in use, and compiles more than pays off.
-ENTRYPOINT ["node", "--max-semi-space-size=2", "--heap-growing-percent=30", "--no-turbofan", "src/main.ts"]
+ENTRYPOINT ["node", "--max-semi-space-size=2", "--heap-growing-percent=30", "--no-turbofan", \
+  "--no-concurrent-recompilation", "--no-parallel-scavenge", "src/main.ts"]

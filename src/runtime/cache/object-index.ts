@@ -16,10 +16,19 @@ export class ObjectIndex<T> {
     return each(this.#keysByValue.get(value));
   }
 
+  /** If `valuesOf` throws, the key is left out of the index. */
   update(key: string, object: T | undefined): void {
+    let values: readonly string[] = [];
+    try {
+      if (object !== undefined) values = this.#valuesOf(object);
+    } finally {
+      if (values.length !== 1 || values[0] !== this.#valuesByKey.get(key)) this.#replace(key, values);
+    }
+  }
+
+  #replace(key: string, values: readonly string[]): void {
     for (const value of each(this.#valuesByKey.get(key))) this.#unlink(value, key);
     this.#valuesByKey.delete(key);
-    const values = object === undefined ? [] : this.#valuesOf(object);
     if (values.length > 0) this.#valuesByKey.set(key, values.length === 1 ? this.#shared(values[0] as string) : values);
     for (const value of values) this.#link(value, key);
   }

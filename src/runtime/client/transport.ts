@@ -1,6 +1,7 @@
-import { Agent, request } from 'node:http';
+import type { Agent } from 'node:http';
 import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
+import { http } from '../node-http.ts';
 import { dial } from './dial.ts';
 import { ConnectionLost, type Exchange, type Reply } from './exchange.ts';
 import { Http2Session } from './http2-session.ts';
@@ -77,7 +78,7 @@ export class Transport {
   }
 
   #fallBack(): void {
-    this.#http1 = new Agent({ keepAlive: true, timeout: 30_000 });
+    this.#http1 = new http.Agent({ keepAlive: true, timeout: 30_000 });
     this.#http1.createConnection = (_options, deliver) => {
       this.#dial(['http/1.1']).then(
         (socket) => deliver?.(null, socket),
@@ -91,7 +92,8 @@ export class Transport {
   #sendHttp1(agent: Agent, { method, path, headers, body, signal, beforeSend }: Exchange): Promise<Reply> {
     const length = body === undefined ? {} : { 'content-length': Buffer.byteLength(body) };
     const replied = new Promise<Reply>((resolve, reject) => {
-      const sent = request({ agent, method, path, signal, headers: { ...headers, ...length, host: this.#server.host } })
+      const sent = http
+        .request({ agent, method, path, signal, headers: { ...headers, ...length, host: this.#server.host } })
         .on('response', (reply) => resolve({ status: reply.statusCode ?? 0, headers: reply.headers, body: reply }))
         .on('error', (error) => reject(sent.reusedSocket ? new ConnectionLost(error, false) : error))
         .on('socket', () => {

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { createServer as createSecureServer, Server as SecureServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
 import type { SecureVersion, TlsOptions as ServerTlsOptions } from 'node:tls';
 import type { Logger } from 'pino';
 import { messageOf } from '../client/api-error.ts';
+import { http } from '../node-http.ts';
 import { formatAddress, type Address } from './address.ts';
 import type { Certificates } from './certificate-watcher.ts';
 import { HttpError, type Handler, type Reply } from './http.ts';
@@ -61,7 +62,7 @@ export class Listener {
   private constructor(options: ListenerOptions) {
     this.#options = options;
     const timeouts = { keepAliveTimeout, requestTimeout };
-    this.#server = options.tls ? createSecureServer({ ...timeouts, ...options.tls }) : createServer(timeouts);
+    this.#server = options.tls ? createSecureServer({ ...timeouts, ...options.tls }) : http.createServer(timeouts);
     this.#server.on('request', (message, response) => void this.#answer(message, response));
     this.#server.on('connection', (socket: Socket) => {
       this.#sockets.add(socket);
