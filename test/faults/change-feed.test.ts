@@ -109,9 +109,5 @@ test('the resyncs of a pool and of AKS read only what the feed does not cover', 
   const drifted = { tags: { ...tags, Name: 'changed' } };
   expect((await sandbox.arm('PATCH', `${id}?api-version=2024-07-01`, drifted)).status).toBeLessThan(300);
   await expect.poll(async () => (await workload.live(id)).tags.Name).toBe(tags.Name);
-
-  // A pool machine's resyncs are skipped, and it still follows its Node.
   await atRest();
-  await sandbox.arm('POST', `${(await pool.ids())[0]}/powerOff?api-version=2024-07-01`);
-  await expect.poll(async () => conditionOf((await pool.poolMachines())[0], 'NodeHealthy')?.status).toBe('False');
 });

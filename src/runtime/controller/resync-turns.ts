@@ -1,6 +1,8 @@
 // All controllers of a process together begin one resync in each turn of the event loop. A process that waits for its
 // servers still fills every worker. One that is short of CPU keeps few passes in progress, so that an edit does not wait
 // behind them at each step, and their garbage is collected while that is cheap.
+import { setImmediate } from 'node:timers';
+
 const waiting = new Set<() => void>();
 
 /** Calls `begin` in a later turn, after those that asked earlier. Asking again before then changes nothing. */

@@ -12,7 +12,7 @@ export const azureMachinePoolMachine: ClusterKind<AzureMachinePoolMachine> = {
   kind: AzureMachinePoolMachine,
   contract: 'infrastructure',
   concurrency: 'machinePoolMachine',
-  skipsUnchanged: true,
+  // No resync is skipped, since only a pass notices that the workload cluster has become unreachable.
   finalizer: {
     name: POOL_MACHINE_FINALIZER,
     owners: ({ machines }) => machines,
