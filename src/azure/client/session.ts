@@ -49,6 +49,16 @@ function isCoveredByFeed(target: Target, { source, query }: ReadOptions): boolea
   return isReported(target) && source !== 'fresh' && (source === 'listed' || !query);
 }
 
+/** An action such as listClusterAdminCredential is a POST only to keep its answer out of caches. */
+function isReadOnlyAction(method: WriteMethod, { key }: Target): boolean {
+  return method === 'POST' && /\/(list[^/]*|retrievebootdiagnosticsdata)$/.test(key);
+}
+
+function noteWriteInReadSet(changesNothing: boolean): void {
+  if (changesNothing) ReadSet.current()?.expire();
+  else ReadSet.current()?.invalidate();
+}
+
 /** ARM for one identity in one cloud. */
 export class Session implements Arm {
   readonly cloud: Cloud;
@@ -103,10 +113,8 @@ export class Session implements Arm {
   async write(method: WriteMethod, id: string, options: WriteOptions): Promise<Written> {
     const { caller, cache, identityKey, beforeWrite } = this.#parts;
     const target = targetOf(id);
-    // An action such as listClusterAdminCredential is a POST only to keep its answer out of caches.
-    const changesNothing = method === 'POST' && /\/(list[^/]*|retrievebootdiagnosticsdata)$/.test(target.key);
-    if (changesNothing) ReadSet.current()?.expire();
-    else ReadSet.current()?.invalidate();
+    const changesNothing = isReadOnlyAction(method, target);
+    noteWriteInReadSet(changesNothing);
     const cacheKey = { cloud: this.cloud.name, identityKey, target, query: queryOf(options.apiVersion) };
     let endWrite: ReturnType<ReadCache['beginWrite']> | undefined;
     let result: Answer | undefined;
