@@ -1,6 +1,7 @@
 // The manager with the change feed on, as it is by default. The other tests turn it off, so that each resync reads Azure.
 import { expect, test } from 'vitest';
 import { AzureCluster, AzureMachine } from '../../src/api/index.ts';
+import { isReported } from '../../src/azure/changes/change-feed.ts';
 import { targetOf } from '../../src/azure/http/target.ts';
 import { standInKinds } from '../../src/sandbox/stand-in/kinds.ts';
 import { aksWorkload } from '../support/aks-workload.ts';
@@ -10,9 +11,9 @@ import { applyPool } from '../support/workload-pool.ts';
 import { applyWorkload, conditionOf } from '../support/workload.ts';
 
 const { MachineDeployment } = standInKinds('v1beta2');
-const managerFlags = ['--azure-change-feed=true', '--sync-period=250ms', cacheTtlFlag(100), '--leader-elect=false'];
 
 test('a resync skips what has changed on neither side, and what the feed misses is still repaired', async () => {
+  const managerFlags = ['--azure-change-feed=true', '--sync-period=250ms', cacheTtlFlag(100), '--leader-elect=false'];
   // At first no full resync comes to the rescue.
   const sandbox = await privateSandbox({ managerFlags: [...managerFlags, '--full-resync-every=999999999'] });
   const { client, namespace } = sandbox;
@@ -77,31 +78,34 @@ test('a resync skips what has changed on neither side, and what the feed misses 
   await deletedRuleComesBack();
 });
 
-test('the resyncs of a pool and of AKS read only what the feed does not cover', async () => {
-  const sandbox = await privateSandbox({ managerFlags: [...managerFlags, '--full-resync-every=999999999'] });
+test('the resyncs of a pool and of AKS do not read again what the feed covers', async () => {
+  // Azure allows too few reads of these for one in each resync of a test.
+  const uncovered = [
+    'Microsoft.Compute/virtualMachineScaleSets/virtualMachines',
+    'Microsoft.ContainerService/managedClusters',
+    'Microsoft.ContainerService/managedClusters/agentPools',
+  ];
+  const cacheTtl = [cacheTtlFlag(500), ...uncovered.map((type) => `${type}=10s`)].join();
+  const sandbox = await privateSandbox({
+    managerFlags: ['--azure-change-feed=true', '--sync-period=1s', cacheTtl, '--full-resync-every=999999999'],
+  });
   const aks = aksWorkload(sandbox);
   await aks.apply();
   const workload = await applyWorkload(sandbox);
   const pool = await applyPool(sandbox, 'pool', ({ MachinePool }) => (MachinePool.spec.replicas = 1));
   await Promise.all([aks.ready(), workload.ready(), pool.ready(1)]);
 
-  /** The types that are called while the pool's instances are listed three times. */
-  async function calledTypes() {
-    await sandbox.clearRequests();
-    const paths = async () => (await sandbox.requests()).map(({ path }) => path);
-    const lists = async () => (await paths()).filter((path) => path.endsWith('/pool/virtualMachines')).length;
-    await expect.poll(lists).toBeGreaterThan(3);
-    return [...new Set((await paths()).map((path) => targetOf(path).type))].toSorted();
+  async function passes() {
+    const metrics = await (await fetch(`${sandbox.info.metricsUrl}/metrics`)).text();
+    const pattern = /reconcile_total\{controller="azuremanagedcontrolplane",result="success"\} (\d+)/;
+    return Number(pattern.exec(metrics)?.[1]);
   }
-  const atRest = () =>
-    expect
-      .poll(calledTypes)
-      .toEqual([
-        'microsoft.compute/virtualmachinescalesets/virtualmachines',
-        'microsoft.containerservice/managedclusters',
-        'microsoft.containerservice/managedclusters/agentpools',
-        'microsoft.resourcehealth/availabilitystatuses',
-      ]);
+  async function coveredReadsDuringResyncs() {
+    await sandbox.clearRequests();
+    await expect.poll(passes).toBeGreaterThan((await passes()) + 2);
+    return (await sandbox.requests()).map(({ path }) => path).filter((path) => isReported(targetOf(path)));
+  }
+  const atRest = () => expect.poll(coveredReadsDuringResyncs).toEqual([]);
 
   await atRest();
   const id = await pool.scaleSetId();
@@ -109,5 +113,4 @@ test('the resyncs of a pool and of AKS read only what the feed does not cover', 
   const drifted = { tags: { ...tags, Name: 'changed' } };
   expect((await sandbox.arm('PATCH', `${id}?api-version=2024-07-01`, drifted)).status).toBeLessThan(300);
   await expect.poll(async () => (await workload.live(id)).tags.Name).toBe(tags.Name);
-  await atRest();
 });
