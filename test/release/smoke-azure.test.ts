@@ -171,16 +171,18 @@ test('interrupted while a probe waits for its AKS cluster, it deletes what the p
 
 test('a write to the finished cluster fails it, and it names a group that it may not delete', async () => {
   const { start, simulator, find, credentials } = await scene();
-  // As an Azure Policy might, this keeps undoing a setting once the cluster is up.
-  simulator.onChange(() => {
-    const balancer = structuredClone(find('loadBalancers'));
-    const rule = balancer?.properties.loadBalancingRules[0].properties;
-    if (!find('virtualMachines') || rule?.idleTimeoutInMinutes !== 4) return;
-    rule.idleTimeoutInMinutes = 9;
-    setImmediate(() => simulator.seed(balancer));
-  });
   simulator.addFault({ method: 'DELETE', status: 403, code: 'AuthorizationFailed' });
-  const { code, output } = await start().ended;
+  const run = start();
+  // An earlier change could be repaired by the first manager, which would leave the second nothing to write.
+  await new Promise<void>((resolve) => {
+    for (const stream of [run.child.stdout, run.child.stderr])
+      stream.on('data', () => run.output().includes('Restarting the manager') && resolve());
+    run.child.on('exit', () => resolve());
+  });
+  const balancer = structuredClone(find('loadBalancers'));
+  balancer.properties.loadBalancingRules[0].properties.idleTimeoutInMinutes = 9;
+  simulator.seed(balancer);
+  const { code, output } = await run.ended;
 
   expect(output).toContain('the manager wrote to a cluster that had not changed');
   expect(output).toContain(`az group delete --subscription ${credentials.AZURE_SUBSCRIPTION_ID} --name capstan-smoke-`);
